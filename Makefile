@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test test-all lint lock
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+demo: install
+	cd examples/users-api && ../../$(BIN)/debate-judge evaluate src/api/users.ts --task TASK.md --specs-dir ../../.specs
+
+test: install
+	$(BIN)/pytest --numprocesses auto
+
+# Adds the tests that download: the real embedded model, and installs into new environments.
+test-all: test
+	$(BIN)/pytest -m 'embedded or install'
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Needs uv, which can pin for every platform at once.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet --output-file requirements.lock

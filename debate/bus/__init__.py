@@ -1,0 +1,1 @@
+"""The files under .specs/, through which controller and judges talk."""

@@ -1,0 +1,1 @@
+"""Types and the rules of a debate. Nothing here does I/O."""

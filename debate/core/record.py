@@ -1,0 +1,24 @@
+"""What all stored data has in common."""
+
+import hashlib
+import json
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    """Immutable data. Validators are built on first use, which keeps start-up short."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class Stored(Record):
+    """The root of a stored file or block."""
+
+    format: Literal[1] = 1
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256 of JSON values, whatever the order of their keys."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

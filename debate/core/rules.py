@@ -1,0 +1,79 @@
+"""What is in dispute, and what happens next."""
+
+from itertools import permutations
+
+from debate.core.debate import Debate
+from debate.core.position import SEATS, Turn
+
+WIDEST_SCORE_GAP = 1.0
+WIDEST_TOTAL_GAP = 0.5
+# Keeps a gap that is exactly at the limit from failing on a rounding error.
+TOLERANCE = 1e-9
+
+
+def next_turns(debate: Debate, most_rounds: int) -> list[Turn]:
+    """The turns that are owed now. None means that the debate is over."""
+    last = debate.last
+    if last.absent:
+        return [Turn(round=debate.rebuttals, seat=seat, items=last.items) for seat in last.absent]
+    items = list(disputes(debate))
+    if not items or debate.rebuttals >= most_rounds or stalled(debate):
+        return []
+    return [Turn(round=debate.rebuttals + 1, seat=seat, items=items) for seat in SEATS]
+
+
+def stalled(debate: Debate) -> bool:
+    return debate.rebuttals > 0 and not debate.last.brought_news
+
+
+def disputes(debate: Debate) -> dict[str, str]:
+    """The items that stand in the way of consensus, in the spec's order, each with the cause."""
+    causes = _objected(debate) | _split_checks(debate) | _wide_scores(debate) or _wide_totals(debate)
+    return {item: causes[item] for item in debate.spec.items if item in causes}
+
+
+def _wide_scores(debate: Debate) -> dict[str, str]:
+    causes = {}
+    for criterion in debate.spec.criteria:
+        scores = debate.counted(criterion.id)
+        gap = max(scores) - min(scores) if scores else 0
+        if gap > WIDEST_SCORE_GAP * debate.spec.scale.point + TOLERANCE:
+            causes[criterion.id] = f"the scores are {round(gap, 2):g} apart"
+    return causes
+
+
+def _split_checks(debate: Debate) -> dict[str, str]:
+    return {
+        check.id: "the judges are split on an essential check"
+        for check in debate.spec.essentials
+        if len(set(debate.counted(check.id))) > 1
+    }
+
+
+def _objected(debate: Debate) -> dict[str, str]:
+    if not debate.rebuttals:
+        return {}
+    return {
+        objection.item: "a judge objects"
+        for objection in debate.last.objections
+        if objection.item in debate.last.items
+    }
+
+
+def _wide_totals(debate: Debate) -> dict[str, str]:
+    """For each two judges whose totals are too far apart, the fewest criteria that account for it."""
+    limit = WIDEST_TOTAL_GAP * debate.spec.scale.point + TOLERANCE
+    stands, causes = debate.last.stands, {}
+    for high, low in permutations(SEATS, 2):
+        parts = {
+            item: share * (stands[item][high].value - stands[item][low].value)
+            for item, share in debate.spec.shares.items()
+            if high in stands[item] and low in stands[item]
+        }
+        gap = sum(parts.values())
+        for item in sorted(parts, key=lambda item: -parts[item]):
+            if gap <= limit:
+                break
+            causes[item] = "it drives the judges' totals apart"
+            gap -= parts[item]
+    return causes

@@ -1,0 +1,61 @@
+"""The subject as it stood when judged. Evidence is checked against this, never against the disk."""
+
+from functools import cached_property
+from typing import Literal
+
+from debate.core.record import Record, Stored
+
+
+class Document(Record):
+    path: str
+    text: str
+    # Context can be read and cited, but is not itself being scored.
+    role: Literal["subject", "context"] = "subject"
+    # When a diff is judged: the lines that it adds or alters.
+    changed: list[int] = []
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not splitlines(): editors do not break at form feeds or U+2028.
+        return self.text.removesuffix("\n").split("\n")
+
+
+class Finding(Record):
+    """Something that a program noticed, with no model."""
+
+    path: str
+    line: int
+    category: str
+    severity: Literal["high", "medium", "low"]
+    message: str
+    rule: str
+
+
+class Skipped(Record):
+    path: str
+    reason: str
+
+
+class Span(Record):
+    """Lines of one document, counted from 1 and including both ends."""
+
+    path: str
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.first}-{self.last}"
+
+
+class Snapshot(Stored):
+    documents: list[Document]
+    skipped: list[Skipped] = []
+    findings: list[Finding] = []
+
+    @cached_property
+    def by_path(self) -> dict[str, Document]:
+        return {document.path: document for document in self.documents}
+
+    @property
+    def judged(self) -> list[Document]:
+        return [document for document in self.documents if document.role == "subject"]

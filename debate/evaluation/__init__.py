@@ -1,0 +1,1 @@
+"""Judging one solution, or several under one spec."""

@@ -1,0 +1,19 @@
+"""What a judge needs from a model."""
+
+from typing import Protocol
+
+from debate.core.call import Completion, Prompt
+from debate.core.errors import UnfinishedError
+
+
+class Model(Protocol):
+    @property
+    def context_tokens(self) -> int: ...
+
+    def complete(self, prompt: Prompt) -> Completion:
+        """Raises UnfinishedError when no reply can be had. Safe to call from several threads."""
+        ...
+
+
+class ContextOverflowError(UnfinishedError):
+    """The prompt does not fit. The caller can show less and say what went unread."""

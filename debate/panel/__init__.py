@@ -1,0 +1,1 @@
+"""The meta-judge, the judge workers and the round controller."""

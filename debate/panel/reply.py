@@ -1,0 +1,37 @@
+"""What a judge says in a turn, before its evidence is checked."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from debate.core.evidence import Citation
+from debate.core.position import Objection
+from debate.core.record import Record
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false")
+    return value
+
+
+# Evidence comes before the score, since a model writes fields in this order.
+class Scored(Record):
+    criterion: str
+    evidence: list[Citation] = []
+    reason: str = ""
+    score: Annotated[float, BeforeValidator(_not_boolean)]
+
+
+class Answered(Record):
+    check: str
+    evidence: list[Citation] = []
+    reason: str = ""
+    answer: bool
+
+
+class Reply(Record):
+    assessments: list[Scored]
+    checks: list[Answered] = []
+    objections: list[Objection] = Field(default=[], description="Empty unless accepts is false.")
+    accepts: bool = True

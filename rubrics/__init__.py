@@ -1,0 +1,1 @@
+"""The bundled rubrics, installed as `debate.rubrics`."""
