@@ -1,0 +1,131 @@
+"""A language model inside this process, through llama.cpp."""
+
+import atexit
+import math
+import re
+import secrets
+import threading
+from pathlib import Path
+from typing import Any
+
+import xllamacpp  # type: ignore[import-untyped]
+
+from debate.core.call import Completion, Prompt, Usage
+from debate.core.errors import InputError, UnfinishedError
+from debate.models.embedded.header import read_header
+from debate.models.model import ContextOverflowError
+
+# A processor reads some 150 tokens a second, so time limits the window long before the model does.
+MOST_CONTEXT_TOKENS = 2048
+LIKELIEST_TOKENS = 40
+ZERO_WIDTH_SPACE = "\u200b"
+
+
+class EmbeddedModel:
+    """Answers one prompt at a time. A last message from the assistant is continued, not answered."""
+
+    def __init__(self, weights: Path) -> None:
+        header = read_header(weights)
+        self.context_tokens = min(header.context_tokens, MOST_CONTEXT_TOKENS)
+        self._markers = re.compile("|".join(map(re.escape, header.markers)) or "(?!)")
+        self._lock = threading.Lock()
+        self._replies: dict[str, Completion] = {}
+        try:
+            self._server = xllamacpp.Server(_parameters(weights, self.context_tokens))
+        except RuntimeError as error:
+            raise InputError(
+                f"llama.cpp could not load {weights}, which is damaged, too large or of an unknown "
+                "architecture; delete it or name another model."
+            ) from error
+        # The server's threads must end before the interpreter does.
+        atexit.register(self.close)
+
+    def complete(self, prompt: Prompt) -> Completion:
+        key = prompt.model_dump_json()
+        with self._lock:
+            if self._server is None:
+                raise UnfinishedError("The embedded model was closed; run the command again to resume.")
+            # llama.cpp rounds differently when it has a whole prompt cached, so a repeat is not recomputed.
+            if key not in self._replies:
+                response = self._server.handle_chat_completions(self._request(prompt))
+                self._replies[key] = _completion(prompt, response)
+            return self._replies[key]
+
+    def close(self) -> None:
+        """Waits for the call in progress, then frees the memory and the port."""
+        with self._lock:
+            self._server = None
+            self._replies.clear()
+        atexit.unregister(self.close)
+
+    def _request(self, prompt: Prompt) -> dict[str, Any]:
+        request: dict[str, Any] = {
+            "messages": [{"role": m.role, "content": self._defused(m.content)} for m in prompt.messages],
+            "max_tokens": prompt.max_tokens,
+            "temperature": 0,
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+        if prompt.grammar:
+            request["grammar"] = prompt.grammar
+        elif prompt.json_schema:
+            request["json_schema"] = prompt.json_schema
+        if prompt.options:
+            request |= {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS}
+        return request
+
+    def _defused(self, text: str) -> str:
+        """Breaks up the model's own markers, so that judged text cannot end a turn or start one."""
+        return self._markers.sub(lambda marker: marker[0][0] + ZERO_WIDTH_SPACE + marker[0][1:], text)
+
+
+def _parameters(weights: Path, context_tokens: int) -> Any:
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = str(weights)
+    # A prompt is read in one batch: where batches are cut would depend on the cache, and alter the odds.
+    parameters.n_ctx = parameters.n_batch = parameters.n_ubatch = context_tokens
+    # Flash attention, too, rounds differently in short and long batches.
+    parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    parameters.n_parallel = 1
+    parameters.cache_ram_mib = 0
+    parameters.fit_params = parameters.warmup = False
+    parameters.verbosity = -1
+    # The server always listens on a loopback port. Nobody is told this key, since we call it directly.
+    parameters.api_keys = [secrets.token_urlsafe()]
+    parameters.ui = parameters.endpoint_slots = False
+    return parameters
+
+
+def _completion(prompt: Prompt, response: dict[str, Any]) -> Completion:
+    if error := response.get("error"):
+        if error["type"] == "exceed_context_size_error":
+            raise ContextOverflowError(
+                f"A prompt of {error['n_prompt_tokens']} tokens does not fit the embedded model's "
+                f"{error['n_ctx']}; shorten the task or the criteria, or name a larger model."
+            )
+        raise UnfinishedError(f"The embedded model failed ({error['message']}); name another with --model.")
+    choice, usage, last = response["choices"][0], response["usage"], prompt.messages[-1]
+    return Completion(
+        text=choice["message"]["content"].removeprefix(last.content if last.role == "assistant" else ""),
+        finish="truncated" if choice["finish_reason"] == "length" and not prompt.options else "stop",
+        odds=_odds(prompt.options, choice["logprobs"]["content"][0]["top_logprobs"])
+        if prompt.options
+        else {},
+        usage=Usage(
+            calls=1,
+            input_tokens=usage["prompt_tokens"],
+            output_tokens=usage["completion_tokens"],
+            cached_tokens=usage["prompt_tokens_details"]["cached_tokens"],
+            cost=0.0,
+        ),
+    )
+
+
+def _odds(options: list[str], likeliest: list[dict[str, Any]]) -> dict[str, float]:
+    """Spellings such as `Yes` and ` yes` count together. An unlisted option gets the most it could have."""
+    chances = [(token["token"].strip().casefold(), math.exp(token["logprob"])) for token in likeliest]
+    least = min(chance for _, chance in chances)
+    weights = {
+        option: sum(chance for text, chance in chances if text == option.strip().casefold()) or least
+        for option in options
+    }
+    return {option: weight / sum(weights.values()) for option, weight in weights.items()}
