@@ -1,1 +1,20 @@
+"""Score code by debate. The names in `__all__` are the whole public interface."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from debate.api import evaluate, evaluate_each
+    from debate.core.errors import DebateError, InputError, UnfinishedError
+    from debate.core.result import Result
+
+__all__ = ["DebateError", "InputError", "Result", "UnfinishedError", "evaluate", "evaluate_each"]
+
+_HOMES = ("debate.core.errors", "debate.api")
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that `debate-judge --help` starts at once.
+    if name in __all__:
+        return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+    raise AttributeError(f"module 'debate' has no attribute '{name}'")

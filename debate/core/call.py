@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from debate.core.record import Record, Stored
+from debate.core.text import count, dollars
 
 
 class Message(Record):
@@ -29,6 +30,12 @@ class Usage(Record):
     cached_tokens: int = 0
     # In US dollars; None when a price is unknown.
     cost: float | None = 0.0
+
+    def __str__(self) -> str:
+        cached = f" ({self.cached_tokens:,} cached)" if self.cached_tokens else ""
+        tokens = f", {self.input_tokens:,} tokens in{cached} and {self.output_tokens:,} out"
+        cost = "cost unknown" if self.cost is None else dollars(self.cost)
+        return f"{count(self.calls, 'call')}{tokens if self.input_tokens else ''}, {cost}"
 
 
 class Completion(Record):

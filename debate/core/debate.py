@@ -4,12 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from debate.core.evidence import Evidence, verified
-from debate.core.position import SEATS, Objection, Position
+from debate.core.position import SEATS, Objection, Position, Value
 from debate.core.record import Record
 from debate.core.spec import Spec
-
-# A criterion's score, or a check's answer.
-Value = bool | float
 
 
 class Stand(Record):
@@ -98,7 +95,7 @@ def _opening(spec: Spec, positions: list[Position]) -> Round:
     needless = {(check.id, check.good_answer) for check in spec.checklist}
     stands: Stands = {item: {} for item in spec.items}
     for position in positions:
-        for item, value, reason, evidence in _claims(position):
+        for item, value, reason, evidence in position.claims:
             if verified(evidence) or (item, value) in needless:
                 stand = Stand(seat=position.seat, value=value, reason=reason, evidence=verified(evidence))
                 stands[item][position.seat] = stand
@@ -110,7 +107,7 @@ def _rebuttal(previous: Round, positions: list[Position]) -> Round:
     current = Round(positions[0].items, positions, stands)
     for position in positions:
         seat = position.seat
-        for item, value, reason, evidence in _claims(position):
+        for item, value, reason, evidence in position.claims:
             held, support = stands[item].get(seat), verified(evidence)
             if held and held.value == value:
                 # A defence adds to the case that the judge has already made.
@@ -133,19 +130,10 @@ def _rebuttal(previous: Round, positions: list[Position]) -> Round:
     return current
 
 
-def _claims(position: Position) -> list[tuple[str, Value, str, list[Evidence]]]:
-    """Scores and answers alike, leaving out any for an item that was not open."""
-    claims: list[tuple[str, Value, str, list[Evidence]]] = [
-        *((given.criterion, given.score, given.reason, given.evidence) for given in position.assessments),
-        *((given.check, given.answer, given.reason, given.evidence) for given in position.checks),
-    ]
-    return [claim for claim in claims if claim[0] in position.items]
-
-
 def _citations(current: Round) -> set[tuple[str, object]]:
     return {
         (item, piece.identity)
         for position in current.positions
-        for item, _, _, evidence in _claims(position)
+        for item, _, _, evidence in position.claims
         for piece in verified(evidence)
     }

@@ -8,6 +8,13 @@ SEATS = (1, 2, 3)
 META_SEAT = 0
 MOST_ROUNDS = 3
 
+# A criterion's score, or a check's answer.
+Value = bool | float
+
+
+def seat_name(seat: int) -> str:
+    return "Meta-judge" if seat == META_SEAT else f"Judge {seat}"
+
 
 class Turn(Stored):
     """Round 0 is the independent assessment. A turn names the open items and carries no arguments."""
@@ -45,3 +52,12 @@ class Position(Turn):
     checks: list[Answer] = []
     objections: list[Objection] = []
     unread: list[Span] = []
+
+    @property
+    def claims(self) -> list[tuple[str, Value, str, list[Evidence]]]:
+        """Scores and answers alike, leaving out any for an item that was not open."""
+        claims: list[tuple[str, Value, str, list[Evidence]]] = [
+            *((given.criterion, given.score, given.reason, given.evidence) for given in self.assessments),
+            *((given.check, given.answer, given.reason, given.evidence) for given in self.checks),
+        ]
+        return [claim for claim in claims if claim[0] in self.items]

@@ -2,8 +2,15 @@
 
 from datetime import datetime
 
+from debate.core.position import META_SEAT
 from debate.core.record import Record, Stored
 from debate.core.spec import Spec
+
+EXTERNAL = "external"
+
+
+def is_embedded(model: str) -> bool:
+    return model.startswith("local/")
 
 
 class Seat(Record):
@@ -30,6 +37,13 @@ class Question(Record):
     # None when the spec was given.
     commission: Commission | None = None
     context_tokens: int | None = None
+
+    def model_at(self, seat: int) -> str:
+        return self.commission.model if seat == META_SEAT and self.commission else self.seats[seat - 1].model
+
+    @property
+    def provisional(self) -> bool:
+        return any(is_embedded(seat.model) for seat in self.seats)
 
 
 class Request(Question, Stored):

@@ -1,5 +1,6 @@
 """The subject as it stood when judged. Evidence is checked against this, never against the disk."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -45,6 +46,17 @@ class Span(Record):
 
     def __str__(self) -> str:
         return f"{self.path}:{self.first}-{self.last}"
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap joined."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.path, span.first)):
+        if joined and joined[-1].path == span.path and span.first <= joined[-1].last + 1:
+            joined[-1] = Span(path=span.path, first=joined[-1].first, last=max(joined[-1].last, span.last))
+        else:
+            joined.append(span)
+    return joined
 
 
 class Snapshot(Stored):

@@ -8,6 +8,7 @@ from debate.core.call import Completion, Prompt
 from debate.core.debate import Debate, Stand
 from debate.core.position import Turn
 from debate.core.request import Request
+from debate.core.rules import disputes
 from debate.core.snapshot import Snapshot
 from debate.core.spec import Check, Criterion, Spec
 
@@ -46,6 +47,12 @@ class Case:
 
     def own_stand(self, item: str) -> Stand | None:
         return self.debate.last.stands[item].get(self.turn.seat)
+
+    def cause(self, item: str) -> str:
+        return disputes(self.debate).get(item, "reopened")
+
+    def objections(self, item: str) -> list[str]:
+        return sorted(raised.reason for raised in self.debate.last.objections if raised.item == item)
 
     def shuffled_stands(self, item: str) -> list[Stand]:
         """In an order that differs by turn but repeats on resuming, so recorded replies still apply."""

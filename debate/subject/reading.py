@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from debate.core.snapshot import Document, Snapshot, Span
+from debate.core.snapshot import Document, Snapshot, Span, merged
 from debate.core.spec import Criterion
 
 # Cautious: source code runs at three to four bytes a token.
@@ -48,8 +48,8 @@ def choose(snapshot: Snapshot, criteria: Sequence[Criterion], tokens: int) -> Re
             chosen.add(index)
             room -= passages[index].size
     return Reading(
-        shown=_joined([passage.span for index, passage in enumerate(passages) if index in chosen]),
-        unread=_joined([passage.span for index, passage in enumerate(passages) if index not in chosen]),
+        shown=merged(passage.span for index, passage in enumerate(passages) if index in chosen),
+        unread=merged(passage.span for index, passage in enumerate(passages) if index not in chosen),
     )
 
 
@@ -95,13 +95,3 @@ def _rank(passages: list[Passage], criterion: Criterion) -> list[int]:
         return (1 + matched) * (1 + 3 * marks / (marks + 1))
 
     return sorted(range(len(passages)), key=relevance, reverse=True)
-
-
-def _joined(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for span in spans:
-        if joined and joined[-1].path == span.path and joined[-1].last + 1 == span.first:
-            joined[-1] = Span(path=span.path, first=joined[-1].first, last=span.last)
-        else:
-            joined.append(span)
-    return joined

@@ -1,0 +1,57 @@
+"""The Python interface. Options are named as the flags are; warnings go to the `debate` logger."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from debate.core.result import Result
+from debate.core.settings import Options, Settings
+from debate.evaluation.evaluate import Job, run_job
+from debate.panel.configuration import load_settings
+from debate.panel.progress import Progress
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def evaluate(
+    paths: Paths = (),
+    *,
+    task: str | Path | None = None,
+    spec: str | Path | None = None,
+    rubric: str | Path | None = None,
+    diff: str | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Judge the paths as one solution.
+
+    Raises InputError for unusable input, and UnfinishedError if no judge could start. If a judge goes
+    missing later, the result's status is "incomplete". Either way, calling again resumes.
+    """
+    return run_job(Job(_listed(paths), task, spec, rubric, diff), _settings(options), _Logged())[0]
+
+
+def evaluate_each(
+    paths: Paths,
+    *,
+    task: str | Path | None = None,
+    spec: str | Path | None = None,
+    rubric: str | Path | None = None,
+    diff: str | None = None,
+    **options: Unpack[Options],
+) -> list[Result]:
+    """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
+    return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _Logged())
+
+
+class _Logged(Progress):
+    def notice(self, text: str) -> None:
+        logging.getLogger("debate").warning(text)
+
+
+def _settings(options: Options) -> Settings:
+    return load_settings(options, _Logged().notice)
+
+
+def _listed(paths: Paths) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)

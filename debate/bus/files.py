@@ -1,0 +1,77 @@
+"""Writing files so that no reader ever sees half of one."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from debate.core.errors import InputError, UnfinishedError, explain
+from debate.core.record import Stored
+
+S = TypeVar("S", bound=Stored)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make the folder for `path`, and turn a full or read-only disk into a resumable stop."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise UnfinishedError(
+            f"Cannot write {path} ({error.strerror}); mend that and run again to resume, or pass --specs-dir."
+        ) from error
+
+
+def publish(path: Path, text: str) -> None:
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    with writing(path):
+        try:
+            with draft.open("x", encoding="utf-8", newline="\n") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def save(path: Path, record: Stored) -> None:
+    publish(path, record.model_dump_json(indent=1) + "\n")
+
+
+def read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); restore it or pass --fresh.") from error
+
+
+def load(path: Path, kind: type[S]) -> S:
+    try:
+        return kind.model_validate_json(read(path))
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged ({explain(error, 1)}); restore it or pass --fresh.") from error
+
+
+def content_digest(path: Path) -> str:
+    """Of the text, so that a checkout which changes line endings changes nothing."""
+    return hashlib.sha256(read(path).encode()).hexdigest()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Exclusive across threads and processes. The system frees it if the holder is killed."""
+    lock = FileLock(path)
+    with writing(path):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,159 @@
+"""The files of one run."""
+
+import shlex
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+
+from debate.bus import files, report
+from debate.bus.spec_file import dump_spec, read_spec
+from debate.core.call import Call, Usage, total_usage
+from debate.core.debate import Debate, replay
+from debate.core.errors import InputError
+from debate.core.position import META_SEAT, SEATS, Position, Turn
+from debate.core.record import Stored, digest
+from debate.core.request import Request
+from debate.core.snapshot import Snapshot
+from debate.core.spec import Spec
+
+
+class Failure(Stored):
+    """Why a turn could not be taken. It lasts until the turn is handed out again."""
+
+    message: str
+
+
+class Seal(Stored):
+    """Digests of what the judges were given. Every report's chain starts from these."""
+
+    request: str
+    spec: str
+
+
+class Run:
+    def __init__(self, specs_dir: Path, name: str) -> None:
+        self.name = name
+        self.reports = specs_dir / "reports"
+        self.folder = specs_dir / "runs" / name
+        self.request_path = self.folder / "request.json"
+        self.snapshot_path = self.folder / "snapshot.json"
+        self.spec_path = self.folder / "spec.yaml"
+        self.result_path = self.folder / "result.json"
+        self.consensus_path = self.reports / f"{name}.md"
+
+    def reopened(self) -> "Run":
+        """The same run with nothing remembered."""
+        return Run(self.reports.parent, self.name)
+
+    def report_path(self, seat: int) -> Path:
+        return self.reports / f"{self.name}.{seat}.md"
+
+    def seat_command(self, verb: str, seat: int) -> str:
+        folder = self.reports.parent
+        where = "" if folder == Path(".specs") else f" --specs-dir {shlex.quote(str(folder))}"
+        return f"debate-judge seat {verb} {self.name} --seat {'meta' if seat == META_SEAT else seat}{where}"
+
+    def lock(self, holder: str) -> AbstractContextManager[None]:
+        return files.locked(self.folder / "locks" / holder)
+
+    @cached_property
+    def request(self) -> Request:
+        return files.load(self.request_path, Request)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        snapshot = files.load(self.snapshot_path, Snapshot)
+        if files.content_digest(self.snapshot_path) != self.request.snapshot_digest:
+            raise InputError(f"{self.snapshot_path} was edited; restore it or pass --fresh.")
+        return snapshot
+
+    @property
+    def has_spec(self) -> bool:
+        return self._seal_path.exists()
+
+    @cached_property
+    def spec(self) -> Spec:
+        spec = read_spec(self.spec_path)
+        if files.content_digest(self.spec_path) != self._sealed.spec:
+            raise InputError(
+                f"{self.spec_path} was edited after the run began; pass it as --spec to judge by it."
+            )
+        return spec
+
+    def publish_spec(self, spec: Spec) -> None:
+        files.publish(self.spec_path, dump_spec(spec))
+        seal = Seal(
+            request=files.content_digest(self.request_path), spec=files.content_digest(self.spec_path)
+        )
+        files.save(self._seal_path, seal)
+
+    def report(self, seat: int) -> report.Report:
+        path = self.report_path(seat)
+        text = files.read(path) if path.exists() else ""
+        return report.parse(text, digest(self._sealed.request, self._sealed.spec), seat)
+
+    def debate(self, before_round: int | None = None) -> Debate:
+        return replay(self.spec, (p for seat in SEATS for p in self.report(seat).positions[:before_round]))
+
+    def is_taken(self, turn: Turn) -> bool:
+        if turn.seat == META_SEAT:
+            return self.has_spec
+        return len(self.report(turn.seat).positions) > turn.round
+
+    def publish_position(self, prose: str, position: Position) -> None:
+        """For the holder of the seat's lock."""
+        files.publish(
+            self.report_path(position.seat), report.append(self.report(position.seat), prose, position)
+        )
+
+    def set_aside_damage(self) -> list[str]:
+        """Cut each report back to its sound sections, keeping a copy. Returns what was wrong."""
+        notices = []
+        for seat in SEATS if self.has_spec else ():
+            if not self.report(seat).damage:
+                continue
+            with self.lock(f"seat-{seat}"):
+                path, found = self.report_path(seat), self.report(seat)
+                copy = self.folder / "set-aside" / f"{seat}.{files.content_digest(path)[:8]}.md"
+                files.publish(copy, files.read(path))
+                files.publish(path, found.sound_text)
+                notices.append(f"{path}: {found.damage}. It does not count; a copy is in {copy}.")
+        return notices
+
+    def publish_turn(self, turn: Turn) -> None:
+        with files.writing(self._failure_path(turn)):
+            self._failure_path(turn).unlink(missing_ok=True)
+        files.save(self.folder / "turns" / f"{turn.key}.json", turn)
+
+    def open_turns(self) -> list[Turn]:
+        turns = [files.load(path, Turn) for path in sorted(self.folder.glob("turns/?.?.json"))]
+        return [turn for turn in turns if not self.is_taken(turn)]
+
+    def publish_failure(self, turn: Turn, message: str) -> None:
+        files.save(self._failure_path(turn), Failure(message=message))
+
+    def failure(self, turn: Turn) -> str | None:
+        path = self._failure_path(turn)
+        return files.load(path, Failure).message if path.exists() else None
+
+    def calls(self, turn: Turn | None = None) -> list[Call]:
+        paths = self.folder.glob(f"calls/{turn.key if turn else '?.?'}.*.json")
+        return [files.load(path, Call) for path in sorted(paths)]
+
+    def publish_call(self, turn: Turn, call: Call) -> None:
+        number = 1 + max((int(p.stem[4:]) for p in self.folder.glob(f"calls/{turn.key}.*.json")), default=0)
+        files.save(self.folder / "calls" / f"{turn.key}.{number:03}.json", call)
+
+    def usage(self) -> Usage:
+        return total_usage(call.completion.usage for call in self.calls())
+
+    @property
+    def _seal_path(self) -> Path:
+        return self.folder / "seal.json"
+
+    @cached_property
+    def _sealed(self) -> Seal:
+        return files.load(self._seal_path, Seal)
+
+    def _failure_path(self, turn: Turn) -> Path:
+        return self.folder / "turns" / f"{turn.key}.failed.json"

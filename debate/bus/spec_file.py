@@ -1,0 +1,86 @@
+"""Specs and rubrics as YAML files."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from debate.core.errors import InputError, explain
+from debate.core.skill_spec import from_skill, is_skill_spec
+from debate.core.spec import Spec
+
+LARGEST_BYTES = 200_000
+DEEPEST = 20
+KINDS = ("code", "api", "documentation", "configuration")
+
+
+def find_spec(name: str | Path) -> Spec:
+    """A bundled rubric by its name, or any file."""
+    bundled = Path(str(resources.files("debate.rubrics"))) / f"{name}.yaml"
+    if str(name).replace("-", "").isalpha() and bundled.is_file():
+        return read_spec(bundled)
+    if not Path(name).is_file():
+        raise InputError(f"{name} is neither a file nor a bundled rubric ({', '.join(KINDS)}).")
+    return read_spec(Path(name))
+
+
+def read_spec(path: Path) -> Spec:
+    data = read_yaml(path)
+    try:
+        return from_skill(data, path.stem) if is_skill_spec(data) else Spec.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error)}.") from error
+
+
+def dump_spec(spec: Spec) -> str:
+    data = {"format": spec.format} | spec.model_dump(exclude_defaults=True)
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=110)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > LARGEST_BYTES:
+            raise InputError(f"{path} is larger than the limit for a spec, {LARGEST_BYTES:,} bytes.")
+        data = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}).") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: {error.problem}.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path} is not valid YAML ({str(error).splitlines()[0]}).") from error
+    if not isinstance(data, dict):
+        raise InputError(f"{path} must hold keys such as name and criteria.")
+    return data
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what YAML would let pass in silence: a repeated key, and aliases or nesting without end."""
+
+    depth = 0
+    aliases = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        self.aliases += self.check_event(yaml.AliasEvent)
+        if self.depth > DEEPEST or self.aliases > DEEPEST:
+            problem = f"past the limit of {DEEPEST} levels of nesting or {DEEPEST} aliases"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"the key '{key.value}' is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return node

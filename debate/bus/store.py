@@ -1,0 +1,92 @@
+"""Finding, naming and creating the runs under one `.specs` folder."""
+
+import re
+import unicodedata
+from contextlib import AbstractContextManager
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from debate.bus import files
+from debate.bus.run import Run
+from debate.core.errors import InputError
+from debate.core.record import Stored
+from debate.core.request import Question, Request
+from debate.core.snapshot import Snapshot
+
+
+class Pointer(Stored):
+    """An entry of the index: the newest run with a given fingerprint."""
+
+    run: str
+
+
+class Store:
+    def __init__(self, specs_dir: Path) -> None:
+        self.folder = specs_dir
+        self.reports = specs_dir / "reports"
+
+    def find(self, fingerprint: str) -> Run | None:
+        pointer = self._pointer_path(fingerprint)
+        if not pointer.exists():
+            return None
+        run = Run(self.folder, Path(files.load(pointer, Pointer).run).name)
+        return run if run.request_path.exists() and run.request.fingerprint == fingerprint else None
+
+    def lock(self, fingerprint: str) -> AbstractContextManager[None]:
+        return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
+
+    def create(self, stem: str, fingerprint: str, question: Question, snapshot: Snapshot) -> Run:
+        now = datetime.now().astimezone()
+        run = self._claim(slug(stem), f"{now:%Y-%m-%d}")
+        files.save(run.snapshot_path, snapshot)
+        request = Request(
+            **dict(question),
+            run=run.name,
+            fingerprint=fingerprint,
+            created_at=now,
+            snapshot_digest=files.content_digest(run.snapshot_path),
+        )
+        files.save(run.request_path, request)
+        files.save(self._pointer_path(fingerprint), Pointer(run=run.name))
+        return run
+
+    def runs(self) -> list[Run]:
+        """Oldest first."""
+        found = [Run(self.folder, path.parent.name) for path in self.folder.glob("runs/*/request.json")]
+        return sorted(found, key=lambda run: run.request.created_at)
+
+    def named(self, name: str) -> Run:
+        """By its name, the start of its name, `latest`, or the path of one of its reports."""
+        exact = Run(self.folder, re.sub(r"(\.[123])?\.md$", "", Path(name).name))
+        if exact.request_path.is_file():
+            return exact
+        runs = self.runs()
+        matches = runs[-1:] if name == "latest" else [run for run in runs if run.name.startswith(name)]
+        if not matches:
+            raise InputError(f"No run matches '{name}' in {self.folder}; check the name and --specs-dir.")
+        if len(matches) > 1:
+            raise InputError(f"'{name}' matches {', '.join(run.name for run in matches[-5:])}; name one.")
+        return matches[0]
+
+    def _claim(self, stem: str, day: str) -> Run:
+        for number in count(1):
+            run = Run(self.folder, f"{stem}-{day}" if number == 1 else f"{stem}-{number}-{day}")
+            # Reports with no run behind them are someone else's, and are left alone.
+            if any(path.exists() for path in (run.consensus_path, *map(run.report_path, (1, 2, 3)))):
+                continue
+            with files.writing(run.folder):
+                try:
+                    run.folder.mkdir()
+                except FileExistsError:
+                    continue
+            break
+        return run
+
+    def _pointer_path(self, fingerprint: str) -> Path:
+        return self.folder / "index" / f"{fingerprint}.json"
+
+
+def slug(text: str) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower())[:60].strip("-") or "subject"

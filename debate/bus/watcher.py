@@ -1,0 +1,50 @@
+"""Waking a controller when one of its reports may have changed."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from watchdog.events import FileCreatedEvent, FileMovedEvent, FileSystemEvent, FileSystemEventHandler
+from watchdog.observers import Observer
+
+from debate.bus import files
+
+
+class Watcher(FileSystemEventHandler):
+    """One observer for all runs. An event only means "look again"; controllers also look on a timer."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._bells: dict[str, threading.Event] = {}
+        self._observer = Observer()
+
+    def start(self) -> None:
+        with files.writing(self._folder / "any"):
+            pass
+        try:
+            # Reading a report fires events too, and waking on those would never end.
+            self._observer.schedule(self, str(self._folder), event_filter=[FileCreatedEvent, FileMovedEvent])
+            self._observer.start()
+        except OSError:
+            # The system is out of watches. The timer still finds every report.
+            pass
+
+    def stop(self) -> None:
+        self._observer.stop()
+
+    @contextmanager
+    def bell(self, name: str) -> Iterator[threading.Event]:
+        """Set whenever a file called `<name>.*` appears."""
+        self._bells[name] = threading.Event()
+        try:
+            yield self._bells[name]
+        finally:
+            self._bells.pop(name, None)
+
+    def ring(self, name: str) -> None:
+        if bell := self._bells.get(name):
+            bell.set()
+
+    def on_any_event(self, event: FileSystemEvent) -> None:
+        self.ring(Path(str(event.dest_path or event.src_path)).name.partition(".")[0])

@@ -1,0 +1,83 @@
+"""debate-judge evaluate"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from debate.cli import exits, options
+
+if TYPE_CHECKING:
+    from debate.core.result import Result
+
+
+def subject_options(command: options.F) -> options.F:
+    return options.together(
+        click.argument("paths", nargs=-1, type=click.Path(readable=False)),
+        click.option("--task", metavar="TEXT|FILE", help="What the solution was meant to do."),
+        click.option("--spec", metavar="FILE", help="Judge by this spec as it is, with no meta-judge."),
+        click.option(
+            "--rubric",
+            metavar="NAME|FILE",
+            help="What the meta-judge starts from: code, api, documentation, configuration or a file.",
+        ),
+        click.option("--diff", metavar="REF", help="Judge what the working tree changes since it left REF."),
+        click.option("--each", is_flag=True, help="Judge every path as its own solution, under one spec."),
+        click.option(
+            "--fail-under",
+            type=click.FloatRange(0, 100),
+            metavar="SCORE",
+            help="Exit with 1 below this score, or 3 if the result needs a person.",
+        ),
+        options.as_json,
+    )(command)
+
+
+@click.command()
+@subject_options
+@click.option("--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop.")
+@options.panel
+def evaluate(fail_under: float | None, as_json: bool, dry_run: bool, **flags: Any) -> None:
+    """Judge files, a folder or a diff as one solution."""
+    from debate.evaluation.evaluate import Job, plan_job, run_job
+    from debate.views.console import console
+    from debate.views.progress import TerminalProgress, show_plan
+
+    job = Job(**{name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")})
+    settings = options.settings_from(flags)
+    if dry_run:
+        plan = plan_job(job, settings, TerminalProgress())
+        options.print_json(plan) if as_json else show_plan(console(), plan)
+        return
+    with TerminalProgress() as progress:
+        results = run_job(job, settings, progress)
+    finish(results, settings.specs_dir, job.each, as_json, fail_under)
+
+
+def finish(
+    results: Sequence["Result"], specs_dir: Path, each: bool, as_json: bool, fail_under: float | None
+) -> NoReturn:
+    from debate.views.console import console, say
+    from debate.views.result import show_result, show_results
+
+    if as_json:
+        options.print_json(results if each else results[0])
+    elif each:
+        show_results(console(), results, specs_dir / "reports")
+    else:
+        show_result(console(), results[0], specs_dir / "reports")
+    for problem in dict.fromkeys(problem for result in results for problem in result.problems):
+        say(console(stderr=True), problem, "red")
+    raise click.exceptions.Exit(_exit_code(results, fail_under))
+
+
+def _exit_code(results: Sequence["Result"], fail_under: float | None) -> int:
+    if any(result.status == "incomplete" for result in results):
+        return exits.UNFINISHED
+    if fail_under is None:
+        return exits.FINISHED
+    decided = [result for result in results if result.verdict != "needs_human"]
+    if any(result.score is not None and result.score < fail_under for result in decided):
+        return exits.FAILED
+    return exits.FINISHED if len(decided) == len(results) else exits.NEEDS_A_PERSON

@@ -1,0 +1,77 @@
+"""Flags that several commands share. None has a default here, so that other settings can apply."""
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from debate.core.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def switch(*names: str, help: str) -> Callable[[F], F]:
+    return click.option(*names, is_flag=True, default=None, help=help)
+
+
+def as_json(command: F) -> F:
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")(command)
+
+
+def specs_dir(command: F) -> F:
+    return click.option("--specs-dir", metavar="DIR", help="Where runs are kept.  [default: .specs]")(command)
+
+
+def models(command: F) -> F:
+    options: Callable[[F], F] = together(
+        click.option(
+            "--model",
+            multiple=True,
+            metavar="ID",
+            help="A litellm id, local/REPO or external. Give it once for all seats, or three times.",
+        ),
+        click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
+        click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
+        switch("--no-egress", help="Allow only embedded and loopback models."),
+        specs_dir,
+    )
+    return options(command)
+
+
+def panel(command: F) -> F:
+    options: Callable[[F], F] = together(
+        models,
+        click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
+        click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]"),
+        click.option("--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]"),
+        click.option("--max-tokens", type=int, help="The limit for models with no known price."),
+        click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
+        click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
+        switch("--fresh", help="Judge again, even if this was judged before."),
+        switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
+    )
+    return options(command)
+
+
+def settings_from(flags: dict[str, Any]) -> "Settings":
+    from debate.core.text import one_line
+    from debate.panel.configuration import load_settings
+
+    given = flags | {"model": flags.get("model") or None}
+    return load_settings(given, lambda text: click.echo(f"Warning: {one_line(text)}", err=True))
+
+
+def print_json(document: object) -> None:
+    """In ASCII, so that it survives any console and carries no terminal escape."""
+    click.echo(json.dumps(document, indent=2, default=lambda record: record.model_dump(mode="json")))

@@ -1,0 +1,89 @@
+"""debate-judge seat"""
+
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from debate.cli import exits, options
+
+if TYPE_CHECKING:
+    from debate.bus.store import Store
+
+SEATS = {"meta": 0, "1": 1, "2": 2, "3": 3}
+
+
+def which_seat(command: options.F) -> options.F:
+    return options.together(
+        click.option("--seat", type=click.Choice(list(SEATS)), help="Needed when several are open."),
+        options.specs_dir,
+    )(command)
+
+
+@click.group()
+def seat() -> None:
+    """Take a judge's seat, as a person or a coding agent.
+
+    Start a debate with --model external, then read a brief and answer it for each open turn.
+    """
+
+
+@seat.command("list")
+@click.argument("run", required=False)
+@which_seat
+@options.as_json
+def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -> None:
+    """List the turns that wait for an external seat."""
+    from debate.panel.seat import open_turns
+
+    found = open_turns(_store(flags), run, SEATS.get(seat or ""))
+    if as_json:
+        options.print_json([{"run": owner.name, **turn.model_dump()} for owner, turn in found])
+    else:
+        lines = [f"Round {turn.round}: {owner.seat_command('brief', turn.seat)}" for owner, turn in found]
+        click.echo("\n".join(lines) or "No turn is open.")
+
+
+@seat.command()
+@click.argument("run", required=False)
+@which_seat
+@options.as_json
+def brief(run: str | None, seat: str | None, as_json: bool, **flags: Any) -> None:
+    """Print all that a seat needs for its open turn."""
+    from debate.core.text import printable
+    from debate.panel import seat as seats
+
+    owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
+    prompt = seats.pending(owner, turn)
+    text = (
+        printable(seats.brief(owner, turn, prompt)) if prompt else "An earlier reply has now been published."
+    )
+    if as_json:
+        schema = prompt.json_schema if prompt else None
+        options.print_json({"run": owner.name, **turn.model_dump(), "brief": text, "schema": schema})
+    else:
+        click.echo(text)
+
+
+@seat.command()
+@click.argument("run")
+@click.argument("file", type=click.File("rb"), default="-")
+@which_seat
+def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
+    """Check a reply, from FILE or stdin, and publish it.
+
+    Exits with 2, saying what to send, if the turn needs another reply.
+    """
+    from debate.core.text import printable
+    from debate.panel import seat as seats
+
+    owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
+    if prompt := seats.pending(owner, turn, seats.read_reply(file)):
+        click.echo(f"Not published yet. {printable(prompt.messages[-1].content)}", err=True)
+        raise click.exceptions.Exit(exits.BAD_INPUT)
+    click.echo(f"Published in {owner.report_path(turn.seat) if turn.seat else owner.spec_path}")
+
+
+def _store(flags: dict[str, Any]) -> "Store":
+    from debate.bus.store import Store
+
+    return Store(options.settings_from(flags).specs_dir)

@@ -1,0 +1,40 @@
+"""Strengths and weaknesses, gathered from the evidence that the judges still stand on."""
+
+from statistics import fmean
+
+from debate.core.debate import Debate, Stand
+from debate.core.evidence import Evidence, Shows
+from debate.core.result import Remark
+
+
+def remarks(debate: Debate, kind: Shows) -> list[Remark]:
+    """One for each cited line, ordered by how much it moved the total and how many judges cite it."""
+    spec = debate.spec
+    cited: dict[str, list[tuple[float, str, Stand, Evidence]]] = {}
+    for item, share in spec.shares.items():
+        for stand in debate.last.stands[item].values():
+            mean = fmean(debate.counted(item))
+            distance = mean - spec.scale.min if kind == "strength" else spec.scale.max - mean
+            implied = "strength" if stand.value >= spec.pass_mark else "weakness"
+            labelled = any(piece.shows != "context" for piece in stand.evidence)
+            for rank, piece in enumerate(stand.evidence):
+                if (piece.shows if labelled else implied) == kind:
+                    # Judges put their main point first.
+                    effect = share * (distance + spec.scale.point / 2) / (1 + rank / 2)
+                    cited.setdefault(piece.place, []).append((effect, item, stand, piece))
+
+    ordered = sorted(cited.items(), key=lambda entry: (-round(sum(c[0] for c in entry[1]), 9), entry[0]))
+    found = []
+    for _, citations in ordered:
+        _, item, stand, piece = max(citations, key=lambda citation: citation[0])
+        found.append(
+            Remark(
+                criterion=item,
+                path=piece.path,
+                line=piece.line,
+                quote=piece.quote,
+                note=piece.note or stand.reason,
+                seats=sorted({citation[2].seat for citation in citations}),
+            )
+        )
+    return found

@@ -1,0 +1,112 @@
+"""The outcome of a debate, as `result.json` holds it."""
+
+from typing import Literal
+
+from debate.core.call import Usage
+from debate.core.debate import Move, Stand
+from debate.core.position import Objection, Value
+from debate.core.record import Record, Stored
+from debate.core.request import Seat
+from debate.core.snapshot import Finding, Skipped, Span
+from debate.core.spec import Importance, Scale
+from debate.core.text import count, figure
+
+Status = Literal["consensus", "unresolved", "incomplete"]
+Verdict = Literal["pass", "needs_revision", "fail", "needs_human"]
+
+
+class CriterionResult(Record):
+    id: str
+    # Its share of the total.
+    weight: float
+    score: float | None
+    vote: float | None
+    scores: list[float | None]
+    first_scores: list[float | None]
+    resolved: bool
+    capped_by: list[str] = []
+
+    @property
+    def journeys(self) -> list[str]:
+        """Each judge's score, after its first one if it moved."""
+        return [
+            figure(last) if first == last else f"{figure(first)} -> {figure(last)}"
+            for first, last in zip(self.first_scores, self.scores, strict=True)
+        ]
+
+    @property
+    def note(self) -> str:
+        notes = [f"capped by {', '.join(self.capped_by)}"] if self.capped_by else []
+        if not self.resolved:
+            notes.append("short of a judge" if None in self.scores else "unresolved")
+        return "; ".join(notes)
+
+
+class CheckResult(Record):
+    id: str
+    question: str
+    importance: Importance
+    criterion: str | None
+    answers: list[bool | None]
+    # None without a majority.
+    passed: bool | None
+
+
+class Dispute(Record):
+    item: str
+    cause: str
+    resolved: bool
+    outcome: str
+    # By round, then by seat.
+    history: list[list[Value | None]]
+    moves: list[Move]
+    stands: list[Stand]
+    objections: list[Objection]
+
+
+class Remark(Record):
+    """A strength or a weakness at one line, and the judges who cite it."""
+
+    criterion: str
+    path: str
+    line: int
+    quote: str
+    note: str
+    seats: list[int]
+
+
+class Result(Stored):
+    run: str
+    subject: str
+    status: Status
+    verdict: Verdict
+    provisional: bool
+    score: float | None
+    vote: float | None
+    rounds: int
+    scale: Scale
+    recommendation: str
+    criteria: list[CriterionResult]
+    checks: list[CheckResult]
+    disputes: list[Dispute]
+    # Most important first.
+    strengths: list[Remark]
+    weaknesses: list[Remark]
+    findings: list[Finding]
+    unread: list[Span]
+    skipped: list[Skipped]
+    # Why an incomplete run could not finish.
+    problems: list[str]
+    panel: list[Seat]
+    usage: Usage
+
+    @property
+    def open_disputes(self) -> list[Dispute]:
+        return [dispute for dispute in self.disputes if not dispute.resolved]
+
+    @property
+    def standing(self) -> str:
+        """The status in words."""
+        if self.status == "incomplete":
+            return self.status
+        return f"{self.status} {'after ' + count(self.rounds, 'round') if self.rounds else 'with no debate'}"

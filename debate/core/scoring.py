@@ -1,0 +1,79 @@
+"""All the arithmetic: from a debate's positions to its scores."""
+
+from collections.abc import Mapping
+from math import fsum
+from statistics import fmean, median
+
+from debate.core.debate import Debate
+from debate.core.position import SEATS
+from debate.core.result import CheckResult, CriterionResult
+from debate.core.rules import disputes
+
+CAP = 2.0
+MAJORITY = len(SEATS) // 2 + 1
+
+
+def check_results(debate: Debate) -> list[CheckResult]:
+    results = []
+    for check in debate.spec.checklist:
+        answers = [None if value is None else bool(value) for value in debate.values(check.id)]
+        decided = max(answers.count(True), answers.count(False)) >= MAJORITY
+        passed = answers.count(check.good_answer) >= MAJORITY if decided else None
+        results.append(CheckResult(**check.model_dump(), answers=answers, passed=passed))
+    return results
+
+
+def failed_essentials(debate: Debate) -> list[CheckResult]:
+    return [c for c in check_results(debate) if c.importance == "essential" and c.passed is False]
+
+
+def criterion_results(debate: Debate) -> list[CriterionResult]:
+    scores, votes, unsettled = final_scores(debate), first_votes(debate), _unsettled(debate)
+    return [
+        CriterionResult(
+            id=item,
+            weight=round(share, 4),
+            score=rounded(scores.get(item)),
+            vote=rounded(votes.get(item)),
+            scores=debate.values(item),
+            first_scores=debate.values(item, after_round=0),
+            resolved=item not in unsettled,
+            capped_by=_caps(debate, item),
+        )
+        for item, share in debate.spec.shares.items()
+    ]
+
+
+def final_scores(debate: Debate) -> dict[str, float]:
+    """The mean where settled and the median where not. A criterion with no counted score is left out."""
+    scale, unsettled, scores = debate.spec.scale, _unsettled(debate), {}
+    for item in debate.spec.shares:
+        if counted := debate.counted(item):
+            score = float(median(counted)) if item in unsettled else fmean(counted)
+            scores[item] = min(score, max(CAP * scale.point, scale.min)) if _caps(debate, item) else score
+    return scores
+
+
+def first_votes(debate: Debate) -> dict[str, float]:
+    counted = {item: debate.counted(item, after_round=0) for item in debate.spec.shares}
+    return {item: fmean(scores) for item, scores in counted.items() if scores}
+
+
+def weighted_total(scores: Mapping[str, float], weights: Mapping[str, float]) -> float | None:
+    """Over the criteria that have a score: a missing one never counts as a low one."""
+    whole = fsum(weights[item] for item in scores)
+    return fsum(weights[item] * score for item, score in scores.items()) / whole if whole else None
+
+
+def rounded(score: float | None) -> float | None:
+    return None if score is None else round(score, 2)
+
+
+def _unsettled(debate: Debate) -> set[str]:
+    """Disputed, or short of a judge: two are never a consensus of three."""
+    short = {item for item in debate.spec.shares if len(debate.counted(item)) < len(SEATS)}
+    return short | set(disputes(debate))
+
+
+def _caps(debate: Debate, criterion: str) -> list[str]:
+    return [check.id for check in failed_essentials(debate) if check.criterion == criterion]

@@ -1,0 +1,56 @@
+"""How a command should run."""
+
+from pathlib import Path
+from typing import Annotated, TypedDict
+
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+
+from debate.core.position import MOST_ROUNDS, SEATS
+from debate.core.record import Record
+
+
+def _listed(value: object) -> object:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+class Settings(Record):
+    model_config = ConfigDict(extra="forbid")
+
+    model: Annotated[list[str], BeforeValidator(_listed)] = []
+    meta_model: str | None = None
+    api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    rounds: int = Field(default=MOST_ROUNDS, ge=0, le=MOST_ROUNDS)
+    jobs: int = Field(default=8, ge=1, le=500)
+    max_cost: float = Field(default=5.0, ge=0)
+    max_tokens: int | None = Field(default=None, ge=0)
+    context_tokens: int | None = Field(default=None, ge=2000)
+    timeout: float = Field(default=180, gt=0)
+    specs_dir: Path = Path(".specs")
+    no_egress: bool = False
+    fresh: bool = False
+    no_wait: bool = False
+
+    @field_validator("model")
+    @classmethod
+    def _fills_the_seats(cls, models: list[str]) -> list[str]:
+        if len(models) not in (0, 1, len(SEATS)):
+            raise ValueError("name one model for all seats, or three")
+        return models
+
+
+class Options(TypedDict, total=False):
+    """Settings as keyword arguments. Each is named as its flag is, and None leaves it unset."""
+
+    model: str | list[str] | None
+    meta_model: str | None
+    api_base: str | None
+    rounds: int | None
+    jobs: int | None
+    max_cost: float | None
+    max_tokens: int | None
+    context_tokens: int | None
+    timeout: float | None
+    specs_dir: str | Path | None
+    no_egress: bool | None
+    fresh: bool | None
+    no_wait: bool | None

@@ -1,0 +1,67 @@
+"""Judging solutions: from paths and flags to results."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from debate.bus.spec_file import find_spec
+from debate.core.errors import InputError
+from debate.core.request import Commission
+from debate.core.result import Result
+from debate.core.settings import Settings
+from debate.core.spec import Spec
+from debate.panel.progress import Plan, Progress
+from debate.panel.session import Matter, Session
+from debate.subject.capture import Subject, capture, capture_diff, given_path
+from debate.subject.kind import kind_of
+from debate.subject.task import read_task
+
+MOST_PATHS_NAMED = 40
+
+
+@dataclass(frozen=True)
+class Job:
+    paths: Sequence[str | Path] = ()
+    task: str | Path | None = None
+    spec: str | Path | None = None
+    rubric: str | Path | None = None
+    diff: str | None = None
+    each: bool = False
+
+
+def run_job(job: Job, settings: Settings, progress: Progress) -> list[Result]:
+    session, matters = _prepare(job, settings, progress)
+    with session:
+        return session.in_parallel(session.debate, session.open(matters))
+
+
+def plan_job(job: Job, settings: Settings, progress: Progress) -> Plan:
+    session, matters = _prepare(job, settings, progress)
+    return session.plan(matters)
+
+
+def _prepare(job: Job, settings: Settings, progress: Progress) -> tuple[Session, list[Matter]]:
+    if job.spec and job.rubric:
+        raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
+    subjects = _subjects(job, settings)
+    session = Session(settings, progress, len(subjects))
+    documents = [document for subject in subjects for document in subject.snapshot.judged]
+    spec = find_spec(job.spec or job.rubric or kind_of(documents))
+    task = read_task(job.task) if job.task else read_task(spec.task, may_name_file=False)
+    basis: Spec | Commission = spec.model_copy(update={"task": ""})
+    if not job.spec:
+        paths = sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
+        basis = Commission(model=session.meta_model, rubric=spec.model_copy(update={"task": ""}), paths=paths)
+    return session, [session.matter(subject, task, basis) for subject in subjects]
+
+
+def _subjects(job: Job, settings: Settings) -> list[Subject]:
+    paths = list({os.path.abspath(path): path for path in map(given_path, job.paths)}.values())  # noqa: PTH100
+    root, left_out = Path.cwd(), [settings.specs_dir.resolve()]
+    if not paths and (job.each or not job.diff):
+        raise InputError("Name a file or a folder to judge, or pass --diff REF.")
+    groups = [[path] for path in paths] if job.each else [paths]
+    if job.diff:
+        return [capture_diff(job.diff, group, root, left_out) for group in groups]
+    return [capture(group, root, left_out) for group in groups]

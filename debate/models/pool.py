@@ -1,0 +1,43 @@
+"""The models of one command: each is made on first use and shared by all seats."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from debate.core.request import is_embedded
+from debate.core.settings import Settings
+from debate.models.budget import Budget
+from debate.models.model import Model
+
+if TYPE_CHECKING:
+    from debate.models.hosted import HostedModel
+
+TOKENS_PER_SUBJECT = 2_000_000
+
+
+class ModelPool:
+    def __init__(self, settings: Settings, subjects: int = 1) -> None:
+        self._settings = settings
+        tokens = TOKENS_PER_SUBJECT * subjects if settings.max_tokens is None else settings.max_tokens
+        self._budget = Budget(settings.max_cost, tokens)
+        self._hosted: dict[str, HostedModel] = {}
+        self._embedded: dict[str, Model] = {}
+        self._making = threading.Lock()
+
+    def get(self, model: str) -> Model:
+        if not is_embedded(model):
+            return self.hosted(model)
+        from debate.models.embedded.runtime import EmbeddedModel
+        from debate.models.embedded.weights import fetch
+
+        with self._making:
+            if model not in self._embedded:
+                self._embedded[model] = EmbeddedModel(fetch(model))
+            return self._embedded[model]
+
+    def hosted(self, model: str) -> "HostedModel":
+        from debate.models.hosted import HostedModel
+
+        with self._making:
+            if model not in self._hosted:
+                self._hosted[model] = HostedModel(model, self._settings, self._budget)
+            return self._hosted[model]

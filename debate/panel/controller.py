@@ -1,0 +1,84 @@
+"""The round controller. All state is on disk, so resuming a debate is just driving it again."""
+
+import threading
+from collections.abc import Callable
+
+from debate.bus import files
+from debate.bus.run import Run
+from debate.bus.watcher import Watcher
+from debate.core.errors import UnfinishedError
+from debate.core.position import META_SEAT, Turn, seat_name
+from debate.core.request import EXTERNAL
+from debate.core.result import Result
+from debate.core.rules import next_turns
+from debate.core.verdict import conclude
+from debate.panel.consensus import consensus_report
+from debate.panel.dispatch import Threads
+from debate.panel.progress import Progress
+
+RESCAN_SECONDS = 0.5
+META_TURN = Turn(round=0, seat=META_SEAT, items=[])
+
+Agenda = Callable[[Run], list[Turn]]
+
+
+def spec_only(run: Run) -> list[Turn]:
+    return [] if run.has_spec else [META_TURN]
+
+
+def whole_debate(run: Run) -> list[Turn]:
+    return spec_only(run) or next_turns(run.debate(), run.request.rounds)
+
+
+class Controller:
+    def __init__(self, watcher: Watcher, workers: Threads, progress: Progress, wait_for_people: bool) -> None:
+        self._watcher = watcher
+        self._workers = workers
+        self._progress = progress
+        self._wait_for_people = wait_for_people
+        self.stopping = threading.Event()
+
+    def drive(self, run: Run, agenda: Agenda = whole_debate) -> list[str]:
+        """Hand out turns until none is owed or none can be taken. Returns what stood in the way."""
+        handed_out: dict[str, Turn] = {}
+        with run.lock("controller"), self._watcher.bell(run.name) as bell:
+            while not self.stopping.is_set():
+                bell.clear()
+                self._workers.raise_crash(run)
+                for notice in run.set_aside_damage():
+                    self._progress.notice(notice)
+                    handed_out.clear()
+
+                owed = {turn.key: turn for turn in agenda(run)}
+                for key in sorted(handed_out.keys() - owed.keys()):
+                    self._progress.turn_closed(run, handed_out[key], None)
+                for key in sorted(owed.keys() - handed_out.keys()):
+                    self._hand_out(run, owed[key])
+                handed_out = owed
+
+                obstacles = [(turn, why) for turn in owed.values() if (why := self._obstacle(run, turn))]
+                if len(obstacles) == len(owed):
+                    for turn, why in obstacles:
+                        self._progress.turn_closed(run, turn, why)
+                    return [f"{seat_name(turn.seat)}: {why}" for turn, why in obstacles]
+                bell.wait(RESCAN_SECONDS)
+        raise UnfinishedError("Stopped; run again to resume.")
+
+    def _hand_out(self, run: Run, turn: Turn) -> None:
+        run.publish_turn(turn)
+        self._progress.turn_opened(run, turn)
+        if run.request.model_at(turn.seat) != EXTERNAL:
+            self._workers.send(run, turn)
+
+    def _obstacle(self, run: Run, turn: Turn) -> str | None:
+        if run.request.model_at(turn.seat) == EXTERNAL and not self._wait_for_people:
+            return f"the turn is open; answer it ({run.seat_command('brief', turn.seat)}) and run again."
+        return run.failure(turn)
+
+
+def publish_result(run: Run, problems: list[str]) -> Result:
+    """Always worked out from the reports: `result.json` is written for others, and never trusted."""
+    result = conclude(run.request, run.snapshot, run.debate(), run.usage(), problems)
+    files.save(run.result_path, result)
+    files.publish(run.consensus_path, consensus_report(result, run.request.task))
+    return result

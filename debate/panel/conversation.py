@@ -1,0 +1,110 @@
+"""Getting a usable reply out of a model, and never paying for the same one twice."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from debate.bus.run import Run
+from debate.core.call import Call, Completion, Message, Prompt
+from debate.core.errors import UnfinishedError, explain
+from debate.core.position import Turn
+from debate.models.model import Model
+from debate.panel.prompts import render
+from debate.subject.screening import mask
+
+ATTEMPTS = 3
+FIRST_ROOM = 8_000
+MOST_ROOM = 32_000
+MOST_OBJECTS = 200
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+class InvalidReply(Exception):
+    """Its message is sent back to the model."""
+
+
+class Conversation:
+    """One turn's calls. Each is recorded as it returns, and replayed if the turn is taken again."""
+
+    def __init__(self, run: Run, turn: Turn, name: str, model: Model) -> None:
+        self._run = run
+        self._turn = turn
+        self._name = name
+        self._model = model
+        self._recorded = [call for call in run.calls(turn) if call.completion.finish != "refused"]
+        self._live_calls = 0
+
+    @property
+    def context_tokens(self) -> int:
+        return self._model.context_tokens
+
+    @property
+    def reply_room(self) -> int:
+        return min(FIRST_ROOM, self.context_tokens // 4)
+
+    def ask(self, prompt: Prompt) -> Completion:
+        for call in self._recorded:
+            if call.prompt == prompt:
+                self._recorded.remove(call)
+                return call.completion
+        completion = self._model.complete(prompt)
+        self._live_calls += 1
+        self._run.publish_call(self._turn, Call(model=self._name, prompt=prompt, completion=completion))
+        return completion
+
+    def obtain(self, prompt: Prompt, read: Callable[[str], T]) -> tuple[T, str]:
+        """What `read` makes of the reply, and the reply. A faulty one is asked for again, never repaired."""
+        opening, last_attempt = prompt, self._live_calls + ATTEMPTS
+        while True:
+            completion = self.ask(prompt)
+            if completion.finish == "refused":
+                raise UnfinishedError(f"{self._name} refused to answer; run again, or seat another model.")
+            if completion.finish == "truncated":
+                problem = f"the reply was truncated at {prompt.max_tokens:,} tokens"
+                prompt = prompt.model_copy(update={"max_tokens": min(2 * prompt.max_tokens, MOST_ROOM)})
+            else:
+                try:
+                    return read(completion.text), completion.text
+                except InvalidReply as error:
+                    problem = str(error)
+                    again = followed_by(opening, completion.text, render("invalid.md", problem=problem))
+                    prompt = again.model_copy(update={"max_tokens": prompt.max_tokens})
+            if self._live_calls >= last_attempt:
+                raise UnfinishedError(
+                    f"{self._name} gave no usable reply in {ATTEMPTS} tries ({mask(problem)}); "
+                    "run again, or seat another model."
+                )
+
+
+def followed_by(prompt: Prompt, reply: str, response: str) -> Prompt:
+    exchange = [
+        Message(role="assistant", content=reply or "(nothing)"),
+        Message(role="user", content=response),
+    ]
+    return prompt.model_copy(update={"messages": prompt.messages + exchange})
+
+
+def parse_reply(text: str, kind: type[M], key: str) -> M:
+    """The last JSON object that has `key`, so that one quoted earlier in the reply cannot win."""
+    decoder, found, position = json.JSONDecoder(strict=False), None, 0
+    for _ in range(MOST_OBJECTS):
+        opening = re.compile(r'\{\s*"').search(text, position)
+        if not opening:
+            break
+        position = opening.end()
+        with suppress(ValueError, RecursionError):
+            candidate, position = decoder.raw_decode(text, opening.start())
+            found = candidate if key in candidate else found
+    if found is None:
+        raise InvalidReply(f'it holds no complete JSON object with the key "{key}"')
+    try:
+        # Half of a surrogate pair can be written in JSON, but not in a file.
+        return kind.model_validate_json(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
+    except ValidationError as error:
+        raise InvalidReply(explain(error)) from error

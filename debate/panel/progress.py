@@ -1,0 +1,34 @@
+"""What a command hears while the panel works. By default it hears nothing."""
+
+from debate.bus.run import Run
+from debate.core.position import Turn
+from debate.core.record import Record
+from debate.core.request import Seat
+from debate.core.result import Result
+
+
+class Plan(Record):
+    """Who will sit, and roughly what it will cost. The costs are None when a price is unknown."""
+
+    panel: list[Seat]
+    meta_model: str | None
+    subjects: int
+    already_judged: int
+    input_tokens: int
+    cost_if_agreed: float | None
+    cost_if_disputed: float | None
+    max_cost: float
+
+
+class Progress:
+    """Called from several threads."""
+
+    def notice(self, text: str) -> None: ...
+
+    def planned(self, plan: Plan) -> None: ...
+
+    def turn_opened(self, run: Run, turn: Turn) -> None: ...
+
+    def turn_closed(self, run: Run, turn: Turn, failure: str | None) -> None: ...
+
+    def concluded(self, result: Result) -> None: ...

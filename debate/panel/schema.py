@@ -1,0 +1,39 @@
+"""JSON schemas in the one shape that every provider accepts."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+KEPT = ("type", "enum", "description")
+
+
+def strict_schema(model: type[BaseModel], choices: Mapping[str, Sequence[str | int]] = {}) -> dict[str, Any]:
+    """Closed objects with every field required, and no references, defaults or bounds.
+
+    `choices` limits the fields of those names to the given values.
+    """
+    source = model.model_json_schema()
+
+    def convert(node: dict[str, Any], field: str) -> dict[str, Any]:
+        if "$ref" in node:
+            node = source["$defs"][node["$ref"].rpartition("/")[2]]
+        if "properties" in node:
+            fields = {name: convert(child, name) for name, child in node["properties"].items()}
+            return {
+                "type": "object",
+                "properties": fields,
+                "required": list(fields),
+                "additionalProperties": False,
+            }
+        kept = {key: node[key] for key in KEPT if key in node}
+        if "items" in node:
+            return kept | {"items": convert(node["items"], field)}
+        if values := choices.get(field):
+            return kept | {
+                "type": "string" if isinstance(values[0], str) else "integer",
+                "enum": list(values),
+            }
+        return kept
+
+    return convert(source, "")

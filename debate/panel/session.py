@@ -1,0 +1,179 @@
+"""The one debate engine, as applications see it: hand it subjects and a spec, and read results."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+from debate.bus.run import Run
+from debate.bus.store import Store
+from debate.bus.watcher import Watcher
+from debate.core.errors import UnfinishedError
+from debate.core.position import SEATS
+from debate.core.record import digest
+from debate.core.request import EXTERNAL, Commission, Question, Seat, is_embedded
+from debate.core.result import Result
+from debate.core.settings import Settings
+from debate.core.spec import Spec
+from debate.models.pool import ModelPool
+from debate.models.providers import choose_models
+from debate.panel import prompts
+from debate.panel.case import STANCES
+from debate.panel.controller import Controller, publish_result, spec_only, whole_debate
+from debate.panel.dispatch import Threads
+from debate.panel.progress import Plan, Progress
+from debate.subject.capture import Subject
+from debate.subject.git import tracked_under
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@dataclass
+class Matter:
+    """One subject to be debated, and its run once there is one."""
+
+    subject: Subject
+    question: Question
+    # The spec itself or, if the question has a commission, the rubric that it will be written from.
+    basis: Spec
+    fingerprint: str
+    run: Run | None
+
+    @property
+    def finished(self) -> bool:
+        return self.run is not None and not whole_debate(self.run)
+
+
+class Session:
+    def __init__(self, settings: Settings, progress: Progress, subjects: int = 1) -> None:
+        self.settings = settings
+        self.progress = progress
+        self.store = Store(settings.specs_dir)
+        self.models = ModelPool(settings, subjects)
+        judges, self.meta_model = choose_models(settings)
+        self.seats = [
+            Seat(number=n, model=m, stance=s) for n, m, s in zip(SEATS, judges, STANCES, strict=True)
+        ]
+        self._watcher = Watcher(self.store.reports)
+        self._workers = Threads(self.models, settings.jobs, self._watcher.ring)
+        self.controller = Controller(self._watcher, self._workers, progress, not settings.no_wait)
+
+    def __enter__(self) -> Self:
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.controller.stopping.set()
+        self._workers.close()
+        self._watcher.stop()
+
+    def matter(self, subject: Subject, task: str, basis: Spec | Commission) -> Matter:
+        """Writes nothing. Finds the run that already answers this request, if there is one."""
+        commission = basis if isinstance(basis, Commission) else None
+        spec = basis.rubric if isinstance(basis, Commission) else basis
+        question = Question(
+            subject=subject.label,
+            task=task,
+            seats=self.seats,
+            rounds=self.settings.rounds,
+            commission=commission,
+            context_tokens=self.settings.context_tokens,
+        )
+        fingerprint = digest(
+            subject.content_digest,
+            question.model_dump(mode="json"),
+            spec.model_dump(mode="json"),
+            self.settings.api_base,
+            prompts.version(),
+        )
+        return Matter(subject, question, spec, fingerprint, self._reusable(fingerprint))
+
+    def plan(self, matters: Sequence[Matter]) -> Plan:
+        from debate.panel.estimate import Estimate
+
+        estimate, pending = Estimate(self.models), [matter for matter in matters if not matter.finished]
+        unwritten = [m for m in pending if m.question.commission and not (m.run and m.run.has_spec)]
+        if unwritten:
+            estimate.add_spec(self.meta_model, unwritten[0].basis)
+        for matter in pending:
+            estimate.add_debate(matter.question, matter.basis, matter.subject.snapshot)
+        return Plan(
+            panel=self.seats,
+            meta_model=self.meta_model if unwritten else None,
+            subjects=len(matters),
+            already_judged=len(matters) - len(pending),
+            input_tokens=estimate.input_tokens,
+            cost_if_agreed=estimate.if_agreed,
+            cost_if_disputed=estimate.if_disputed,
+            max_cost=self.settings.max_cost,
+        )
+
+    def open(self, matters: Sequence[Matter]) -> list[Run]:
+        """Say what it will cost, make sure that the panel can sit, and give every run its spec."""
+        plan = self.plan(matters)
+        self.progress.planned(plan)
+        if plan.already_judged < plan.subjects:
+            self._summon([seat.model for seat in self.seats] + [plan.meta_model or EXTERNAL])
+        runs = self.in_parallel(self._run_of, matters)
+        if commissioned := [run for run in runs if run.request.commission]:
+            self._share_spec(commissioned)
+        return runs
+
+    def debate(self, run: Run) -> Result:
+        result = publish_result(run, self.controller.drive(run))
+        self.progress.concluded(result)
+        return result
+
+    def in_parallel(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        pool = ThreadPoolExecutor(self.settings.jobs, "controller")
+        try:
+            return list(pool.map(function, items))
+        finally:
+            # Waiting here would make Ctrl-C wait for the debates.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _reusable(self, fingerprint: str) -> Run | None:
+        run = None if self.settings.fresh else self.store.find(fingerprint)
+        if run and run.name in self._tracked:
+            self.progress.notice(f"{run.name} is tracked by git, so it could be forged and is not reused.")
+            return None
+        return run
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        paths = [path.split("/") for path in tracked_under(self.store.folder)]
+        return {
+            parts[1].partition(".")[0] for parts in paths if parts[0] in ("runs", "reports") and parts[1:]
+        }
+
+    def _summon(self, models: Sequence[str]) -> None:
+        for model in dict.fromkeys(models):
+            if is_embedded(model):
+                self.models.get(model)
+            elif model != EXTERNAL:
+                self.models.hosted(model).require_key()
+
+    def _run_of(self, matter: Matter) -> Run:
+        subject = matter.subject
+        # Two commands started together would otherwise both pay.
+        with self.store.lock(matter.fingerprint):
+            if not matter.run:
+                found = None if self.settings.fresh else self.store.find(matter.fingerprint)
+                matter.run = found if found and found.name not in self._tracked else None
+            run = matter.run or self.store.create(
+                subject.stem, matter.fingerprint, matter.question, subject.snapshot
+            )
+            if not matter.question.commission and not run.has_spec:
+                run.publish_spec(matter.basis)
+        return run
+
+    def _share_spec(self, runs: Sequence[Run]) -> None:
+        """The meta-judge runs once, however many subjects there are."""
+        lead = next((run for run in runs if run.has_spec), runs[0])
+        if not lead.has_spec and (problems := self.controller.drive(lead, spec_only)):
+            raise UnfinishedError(" ".join(problems))
+        for run in runs:
+            if not run.has_spec:
+                run.publish_spec(lead.spec)

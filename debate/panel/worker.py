@@ -1,0 +1,40 @@
+"""Taking one turn. All that a worker knows it reads from the run's files, and all it says it writes there."""
+
+from debate.bus.run import Run
+from debate.core.position import META_SEAT, Position, Turn
+from debate.core.request import is_embedded
+from debate.models.model import Model
+from debate.panel import judge, meta_judge, small_judge, small_meta
+from debate.panel.case import Case
+from debate.panel.conversation import Conversation
+from debate.panel.validation import position_from
+from debate.panel.write_up import write_up
+
+
+def take_turn(run: Run, turn: Turn, model: Model) -> None:
+    # Held for the whole turn, so that one delivered twice is paid for once.
+    with run.lock(f"seat-{turn.seat}"):
+        if run.is_taken(turn):
+            return
+        name = run.request.model_at(turn.seat)
+        conversation = Conversation(run, turn, name, model)
+        if turn.seat == META_SEAT:
+            _write_spec(run, conversation)
+        else:
+            case = Case(run.request, run.snapshot, turn, run.debate(before_round=turn.round))
+            position = (_small_position if is_embedded(name) else judge.deliberate)(case, conversation)
+            run.publish_position(write_up(position, case), position)
+
+
+def _write_spec(run: Run, conversation: Conversation) -> None:
+    commission, task = run.request.commission, run.request.task
+    assert commission, "a run without a commission is given its spec"
+    if is_embedded(commission.model):
+        run.publish_spec(small_meta.fit(commission, task, conversation.ask))
+    else:
+        run.publish_spec(meta_judge.write_spec(commission, task, conversation))
+
+
+def _small_position(case: Case, conversation: Conversation) -> Position:
+    reply, unread = small_judge.assess(case, conversation.ask, conversation.context_tokens)
+    return position_from(reply, case, unread)

@@ -1,0 +1,81 @@
+"""The prose of a judge's report."""
+
+from collections.abc import Iterator, Sequence
+
+from debate.core.evidence import Evidence, verified
+from debate.core.position import Position, Value
+from debate.core.snapshot import Span
+from debate.core.text import fenced, figure, inline, prose
+from debate.panel.case import Case
+
+MOST_UNREAD_LISTED = 20
+
+
+def write_up(position: Position, case: Case) -> str:
+    return "\n\n".join((_rebuttal if position.round else _assessment)(position, case))
+
+
+def cited(piece: Evidence) -> str:
+    """A list item with the place, the judge's note and the quote."""
+    label = "" if piece.shows == "context" else f" ({piece.shows})"
+    remark = f" *{'' if piece.verified else 'Not verified: '}{piece.remark}.*" if piece.remark else ""
+    note = f" {prose(piece.note)}" if piece.note else ""
+    return f"- **{inline(piece.place)}**{label}{note}{remark}\n\n{fenced(piece.quote, '  ')}"
+
+
+def listed(spans: Sequence[Span]) -> str:
+    more = len(spans) - MOST_UNREAD_LISTED
+    return ", ".join(inline(str(span)) for span in spans[:MOST_UNREAD_LISTED]) + f" and {more} more" * (
+        more > 0
+    )
+
+
+def _assessment(position: Position, case: Case) -> Iterator[str]:
+    request, top = case.request, case.spec.scale.max
+    yield f"# Judge {position.seat} on {inline(request.subject)}"
+    yield f"Run {request.run}. Model: {inline(request.model_at(position.seat))}. Stance: {case.stance}."
+    yield "## Independent Assessment"
+    for given in position.assessments:
+        unsupported = "" if verified(given.evidence) else " (unsupported, not counted)"
+        yield f"### {inline(given.criterion)}: {figure(given.score)} of {top}{unsupported}"
+        yield from _argument(given.reason, given.evidence)
+    if position.checks:
+        yield "### Checklist"
+    checks = {check.id: check for check in case.checks}
+    for answer in position.checks:
+        check = checks[answer.check]
+        mark = "Passed" if answer.answer == check.good_answer else "Failed"
+        unsupported = ", unsupported and not counted" * (mark == "Failed" and not verified(answer.evidence))
+        said = f"*{figure(answer.answer).title()}.* {prose(answer.reason)}"
+        yield f"**{mark}{unsupported}:** {prose(check.question)} {said}"
+        yield from map(cited, answer.evidence)
+    if position.unread:
+        yield f"Not read, for want of room: {listed(position.unread)}."
+
+
+def _rebuttal(position: Position, case: Case) -> Iterator[str]:
+    yield f"## Debate Round {position.round}"
+    for item, value, reason, evidence in position.claims:
+        panel = ", ".join(sorted(map(figure, case.debate.counted(item))))
+        yield f"### {inline(item)}: {_step(case, item, value, evidence)}"
+        yield f"The panel stood at {panel}."
+        yield from _argument(reason, evidence)
+    for objection in position.objections:
+        yield f"**Objects on {inline(objection.item)}.** {prose(objection.reason)}"
+    if not position.objections:
+        yield "No objection."
+
+
+def _step(case: Case, item: str, value: Value, evidence: list[Evidence]) -> str:
+    held = case.own_stand(item)
+    if held and held.value == value:
+        return f"holds at {figure(value)}"
+    move = f"from {figure(held.value)} to {figure(value)}" if held else f"to {figure(value)}"
+    return (
+        f"moves {move}" if verified(evidence) else f"a move {move} is refused for lack of verified evidence"
+    )
+
+
+def _argument(reason: str, evidence: list[Evidence]) -> Iterator[str]:
+    yield from (prose(paragraph) for paragraph in reason.split("\n") if paragraph.strip())
+    yield from map(cited, evidence)

@@ -1,0 +1,144 @@
+"""Turning paths into a snapshot."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from debate.core.errors import InputError
+from debate.core.snapshot import Document, Finding, Skipped, Snapshot
+from debate.core.text import printable
+from debate.subject import diff
+from debate.subject.screening import screen
+from debate.subject.source import UnreadableError, is_generated, read_source
+from debate.subject.walk import MOST_FILES, walk
+
+LARGEST_SUBJECT_BYTES = 100_000_000
+REMOVED_LINES = "removed-lines.diff"
+PLAIN_FOLDERS = {"", ".", "..", "src", "lib", "source"}
+
+
+@dataclass(frozen=True)
+class Subject:
+    label: str
+    # The start of its run's name.
+    stem: str
+    snapshot: Snapshot
+    # Taken before masking, so that a changed secret is a changed subject.
+    content_digest: str
+
+
+class Collector:
+    """Gathers documents, with paths relative to `root`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.documents: dict[str, Document] = {}
+        self.skipped: list[Skipped] = []
+        self._findings: list[Finding] = []
+        self._digests: dict[str, str] = {}
+        self._size = 0
+
+    def name(self, path: Path) -> str:
+        relative = Path(os.path.relpath(path.absolute(), self.root)).as_posix()
+        return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "/")
+
+    def add(self, name: str, text: str) -> None:
+        if name in self.documents:
+            return
+        self._size += len(text)
+        if self._size > LARGEST_SUBJECT_BYTES or len(self.documents) >= MOST_FILES:
+            limits = f"{LARGEST_SUBJECT_BYTES:,} bytes and {MOST_FILES:,} files"
+            raise InputError(f"The subject is past the limit of {limits}; judge a part of it.")
+        masked, findings = screen(name, text)
+        self.documents[name] = Document(path=name, text=masked)
+        self._findings += findings
+        self._digests[name] = hashlib.sha256(text.encode()).hexdigest()
+
+    def add_named(self, path: Path) -> None:
+        """A file that was asked for by name must be usable."""
+        real = path.resolve()
+        stays_inside = real.is_relative_to(self.root) or real.is_relative_to(path.absolute().parent.resolve())
+        try:
+            self.add(self.name(path), read_source(real if stays_inside else path))
+        except UnreadableError as error:
+            raise InputError(f"{path} {error}.") from error
+
+    def read_found(self, path: Path) -> str | None:
+        """A file met on the way is skipped and listed if it is not."""
+        try:
+            if is_generated(path):
+                raise UnreadableError("is generated")
+            return read_source(path)
+        except UnreadableError as error:
+            self.skipped.append(Skipped(path=self.name(path), reason=str(error).partition(";")[0]))
+            return None
+
+    def add_folder(self, folder: Path, left_out: Collection[Path]) -> None:
+        for path in walk(folder, left_out):
+            if text := self.read_found(path):
+                self.add(self.name(path), text)
+
+    def subject(self, label: str, stem: str) -> Subject:
+        if not self.documents:
+            reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.skipped[:3])
+            raise InputError(f"{label} holds nothing to judge{reasons}.")
+        snapshot = Snapshot(
+            documents=[self.documents[name] for name in sorted(self.documents)],
+            skipped=self.skipped,
+            findings=sorted(self._findings, key=lambda finding: (finding.path, finding.line)),
+        )
+        content = repr((sorted(self._digests.items()), [document.changed for document in snapshot.documents]))
+        return Subject(label, stem, snapshot, hashlib.sha256(content.encode()).hexdigest())
+
+
+def capture(paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
+    collector = Collector(root)
+    for path in paths:
+        if path.is_dir():
+            collector.add_folder(path, left_out)
+        else:
+            collector.add_named(path)
+    names = sorted({collector.name(path) for path in paths})
+    label = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
+    return collector.subject(label, _stem(paths, collector))
+
+
+def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
+    """The changed files whole, with their new lines marked, and a list of the lines taken out."""
+    collector, removals = Collector(root), []
+    earlier = diff.earlier_texts(root, diff.base_of(root, ref), [collector.name(path) for path in paths])
+    for relative, before in earlier.items():
+        path, name = root / relative, collector.name(root / relative)
+        behind_link = path.parent.resolve() != collector.root / Path(relative).parent
+        if behind_link or is_generated(path) or any(map(path.resolve().is_relative_to, left_out)):
+            continue
+        after = (collector.read_found(path) if os.path.lexists(path) else None) or ""
+        if after == before:
+            continue
+        if after:
+            collector.add(name, after)
+            after = collector.documents[name].text
+        changed, removed = diff.compare(name, screen(name, before)[0], after)
+        if after:
+            collector.documents[name] = Document(path=name, text=after, changed=changed)
+        removals.append(removed)
+    if any(removals):
+        collector.add(REMOVED_LINES, "".join(removals))
+    return collector.subject(f"The change since {ref}", f"{collector.root.name}-diff")
+
+
+def given_path(text: str | Path) -> Path:
+    """A path as typed, which may be in Windows' form on another system."""
+    path = Path(text)
+    return path if os.path.lexists(path) else Path(str(text).replace("\\", "/"))
+
+
+def _stem(paths: Sequence[Path], collector: Collector) -> str:
+    """`src/api/users.ts` is `users-api`. A folder, or several files, go by the folder's name."""
+    if len(paths) > 1 or paths[0].is_dir():
+        return Path(os.path.commonpath([path.resolve() for path in paths])).name
+    name = Path(collector.name(paths[0]))
+    return name.stem if name.parent.name in PLAIN_FOLDERS else f"{name.stem}-{name.parent.name}"

@@ -1,0 +1,74 @@
+"""Asking git about a repository that may be a stranger's.
+
+Such a repository can name programs in its config. Only commands that read objects and the index are used
+here, with hooks, the file monitor and every transport switched off.
+"""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from debate.core.errors import InputError
+
+GUARDS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "safe.directory=*")
+ENVIRONMENT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+TIMEOUT_SECONDS = 600
+
+
+class GitError(InputError):
+    pass
+
+
+def git(folder: Path, *arguments: str, environment: Mapping[str, str] = {}) -> bytes:
+    # A git hook exports GIT_DIR and the like, which would point us at another repository.
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_SSL")}
+    try:
+        done = subprocess.run(
+            ["git", *GUARDS, "-C", str(folder), *arguments],
+            env=inherited | ENVIRONMENT | dict(environment),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except FileNotFoundError as error:
+        raise GitError("git is not installed; install it and run again.") from error
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s in {folder}.") from error
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise GitError(f"git {arguments[0]} failed in {folder}: {reason.removeprefix('fatal: ')}")
+    return done.stdout
+
+
+def git_text(folder: Path, *arguments: str) -> str:
+    return git(folder, *arguments).decode(errors="replace").strip()
+
+
+def git_list(folder: Path, *arguments: str) -> list[str]:
+    """For commands given -z."""
+    return [os.fsdecode(entry) for entry in git(folder, *arguments).split(b"\0") if entry]
+
+
+def checkout_of(path: Path) -> Path | None:
+    path = path.resolve()
+    return next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
+
+
+def tracked_under(folder: Path) -> list[str]:
+    """The files below `folder` that git tracks, relative to it."""
+    if not folder.is_dir() or not checkout_of(folder):
+        return []
+    try:
+        return git_list(folder, "ls-files", "-z")
+    except GitError:
+        return []

@@ -1,0 +1,74 @@
+"""What is done to every text before a model, report or snapshot gets it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+import yaml
+
+from debate.core.record import Record
+from debate.core.snapshot import Finding
+
+MASK = "[masked]"
+PLACEHOLDER = re.compile(r"(?i)example|placeholder|dummy|fake|your|changeme|redacted|x{6}|\*{4}")
+
+
+class TextRule(Record):
+    id: str
+    severity: Literal["high", "medium", "low"]
+    hints: list[str]
+    files: list[str] = ["*"]
+    pattern: re.Pattern[str]
+
+
+def screen(path: str, text: str) -> tuple[str, list[Finding]]:
+    """The text with secrets masked and every line in its place, and what was found."""
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    findings: dict[tuple[str, int], Finding] = {}
+
+    def report(match: re.Match[str], rule: TextRule, category: str, message: str) -> None:
+        line = bisect_left(breaks, match.start()) + 1
+        severity = "low" if category == "secret" and PLACEHOLDER.search(match["value"]) else rule.severity
+        finding = Finding(
+            path=path, line=line, category=category, severity=severity, message=message, rule=rule.id
+        )
+        findings.setdefault((category, line), finding)
+
+    secrets = []
+    for rule, match in _matches("secrets", path, text):
+        secrets.append(match.span("value"))
+        report(match, rule, "secret", f"A credential is written here ({rule.id}); load it from outside.")
+    for rule, match in _matches("injection", path, text):
+        report(match, rule, "injection", "This text speaks to the judge or imitates its output.")
+    return _masked(text, secrets), sorted(findings.values(), key=lambda finding: finding.line)
+
+
+def mask(text: str) -> str:
+    return _masked(text, [match.span("value") for _, match in _matches("secrets", "text.txt", text)])
+
+
+def _masked(text: str, spans: list[tuple[int, int]]) -> str:
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            start = max(start, done)
+            parts += [text[done:start], re.sub(r"[^\n]+", MASK, text[start:end])]
+            done = end
+    return "".join(parts) + text[done:]
+
+
+def _matches(name: str, path: str, text: str) -> Iterator[tuple[TextRule, re.Match[str]]]:
+    lowered, file_name = text.lower(), PurePosixPath(path).name
+    for rule in _rules(name):
+        if any(hint in lowered for hint in rule.hints) and any(fnmatch(file_name, f) for f in rule.files):
+            yield from ((rule, match) for match in rule.pattern.finditer(text))
+
+
+@cache
+def _rules(name: str) -> list[TextRule]:
+    source = (Path(__file__).parent / "rules" / f"{name}.yaml").read_text(encoding="utf-8")
+    return [TextRule.model_validate(rule) for rule in yaml.safe_load(source)]

@@ -1,0 +1,27 @@
+"""The task that a subject is judged against."""
+
+import os
+import re
+from pathlib import Path
+
+from debate.core.errors import InputError
+from debate.subject.capture import given_path
+from debate.subject.screening import mask
+from debate.subject.source import UnreadableError, read_source
+
+LONGEST_TASK = 60_000
+FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)")
+
+
+def read_task(task: str | Path, may_name_file: bool = True) -> str:
+    """The text itself, or the file that it names. A mistyped file name is an error, not a task."""
+    text, path = str(task), given_path(task)
+    # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
+    if may_name_file and (isinstance(task, Path) or os.path.isfile(path) or FILE_NAME.fullmatch(text)):  # noqa: PTH113
+        try:
+            text = read_source(path.resolve())
+        except UnreadableError as error:
+            raise InputError(f"{path} {error}.") from error
+    if len(text) > LONGEST_TASK:
+        raise InputError(f"The task is longer than the limit of {LONGEST_TASK:,} characters; shorten it.")
+    return mask(text.encode(errors="replace").decode()).strip()

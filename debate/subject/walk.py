@@ -1,0 +1,87 @@
+"""Listing a folder's files as its .gitignore files would have it."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+from debate.core.errors import InputError
+from debate.subject.git import checkout_of
+
+DEEPEST = 50
+MOST_FILES = 20_000
+NEVER_JUDGED = {".git", ".specs", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store"}
+
+Rules = list[tuple[Path, GitIgnoreSpec]]
+
+
+def walk(folder: Path, left_out: Collection[Path] = ()) -> list[Path]:
+    """Every entry that is not a folder or ignored, in order. Links are listed, never followed."""
+    found = []
+    root = folder.resolve()
+    for path in _descend(root, _inherited(root), left_out, 0):
+        found.append(folder / path.relative_to(root))
+        if len(found) > MOST_FILES:
+            raise InputError(
+                f"{folder} holds more than the limit of {MOST_FILES:,} files; name a part of it."
+            )
+    return found
+
+
+def _descend(folder: Path, rules: Rules, left_out: Collection[Path], depth: int) -> Iterator[Path]:
+    if depth > DEEPEST:
+        raise InputError(f"{folder} is nested past the limit of {DEEPEST} folders; ignore it in .gitignore.")
+    rules = rules + _read_rules(folder, ".gitignore")
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        # Whoever reads it next will list it as skipped, with the reason.
+        yield folder
+        return
+    for entry in entries:
+        path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
+        if entry.name in NEVER_JUDGED or path in left_out or _ignored(path, is_folder, rules):
+            continue
+        if is_folder:
+            yield from _descend(path, rules, left_out, depth + 1)
+        else:
+            yield path
+
+
+def _inherited(folder: Path) -> Rules:
+    """The rules of the folders above. None apply to a folder that is ignored and yet was asked for."""
+    checkout = checkout_of(folder)
+    if not checkout:
+        return []
+    rules = _read_rules(checkout, ".git/info/exclude")
+    chain = [path for path in (*reversed(folder.parents), folder) if path.is_relative_to(checkout)]
+    for parent, child in pairwise(chain):
+        rules += _read_rules(parent, ".gitignore")
+        if _ignored(child, True, rules):
+            return []
+    return rules
+
+
+def _read_rules(folder: Path, name: str) -> Rules:
+    path = folder / name
+    if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
+        return []
+    patterns: list[GitIgnoreSpecPattern] = []
+    for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+        # git passes over a line that it cannot parse.
+        with suppress(ValueError, re.error):
+            patterns.append(GitIgnoreSpecPattern(line))
+    return [(folder, GitIgnoreSpec(patterns, backend="simple"))]
+
+
+def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
+    for base, spec in reversed(rules):
+        verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
+        if verdict is not None:
+            return verdict
+    return False

@@ -1,0 +1,45 @@
+"""Terminal output in which users' text stays text."""
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from debate.core.text import one_line
+
+VERDICT_STYLES = {"pass": "green", "needs_revision": "yellow", "fail": "red", "needs_human": "magenta"}
+PIPED_WIDTH = 120
+
+
+def console(stderr: bool = False) -> Console:
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not made.is_terminal:
+        made.width = PIPED_WIDTH
+    return made
+
+
+def plain(text: str, style: str = "", most: int | None = None) -> Text:
+    return Text(one_line(text, most), style)
+
+
+def say(out: Console, text: str, style: str = "") -> None:
+    """One line that the terminal wraps itself, so that paths and commands can be copied whole."""
+    out.print(plain(text, style), soft_wrap=True)
+
+
+def heading(out: Console, title: str) -> None:
+    out.print()
+    say(out, title, "bold")
+
+
+def grid(*heads: str, left: tuple[int, ...] = (0,)) -> Table:
+    """Figures are aligned right; `left` lists the columns of text."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, head in enumerate(heads):
+        table.add_column(plain(head), justify="left" if index in left else "right", overflow="fold")
+    return table
+
+
+def indented(out: Console, text: Text, by: int = 2) -> None:
+    out.print(Padding(text, (0, 0, 0, by), expand=False))

@@ -1,0 +1,130 @@
+"""Progress on stderr: a line for each step, and in a terminal a live view of the open turns."""
+
+import threading
+import time
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from debate.bus.run import Run
+from debate.core.position import META_SEAT, Turn, seat_name
+from debate.core.request import EXTERNAL, is_embedded
+from debate.core.result import Result
+from debate.core.text import count, dollars, figure
+from debate.panel.progress import Plan, Progress
+from debate.views.console import console, plain, say
+
+MOST_LIVE_ROWS = 9
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        self._out = console(stderr=True)
+        self._lock = threading.Lock()
+        self._open: dict[tuple[str, str], tuple[str, float]] = {}
+        self._subjects = 1
+        self._done = 0
+        self._live = Live(
+            console=self._out,
+            get_renderable=self._rows,
+            transient=True,
+            refresh_per_second=8,
+            redirect_stdout=False,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def notice(self, text: str) -> None:
+        say(self._out, f"Warning: {text}", "yellow")
+
+    def planned(self, plan: Plan) -> None:
+        self._subjects = plan.subjects
+        show_plan(self._out, plan)
+
+    def turn_opened(self, run: Run, turn: Turn) -> None:
+        label = _label(turn) if self._subjects == 1 else f"{run.request.subject}: {_label(turn)}"
+        with self._lock:
+            self._open[run.name, turn.key] = label, time.monotonic()
+        # Not sooner, or it would fight with a download's progress bar.
+        if self._out.is_terminal:
+            self._live.start()
+        if run.request.model_at(turn.seat) == EXTERNAL:
+            say(self._out, f"{label} is open: {run.seat_command('brief', turn.seat)}")
+
+    def turn_closed(self, run: Run, turn: Turn, failure: str | None) -> None:
+        with self._lock:
+            label, since = self._open.pop((run.name, turn.key))
+        if not failure and (self._subjects == 1 or turn.seat == META_SEAT):
+            say(self._out, f"{label}: {_outcome(run, turn)} ({time.monotonic() - since:.0f} s)", "dim")
+
+    def concluded(self, result: Result) -> None:
+        with self._lock:
+            self._done += 1
+            done = self._done
+        if self._subjects > 1:
+            say(
+                self._out,
+                f"[{done}/{self._subjects}] {result.subject}: {figure(result.score)}, {result.status}",
+                "dim",
+            )
+
+    def _rows(self) -> Group:
+        with self._lock:
+            rows = list(self._open.values())
+        now = time.monotonic()
+        frame = Spinner("dots" if self._out.encoding.startswith("utf") else "line").frames
+        mark = Text(frame[int(now * 8) % len(frame)] + " ", "cyan")
+        return Group(
+            *(mark + plain(f"{label} ({now - since:.0f} s)") for label, since in rows[:MOST_LIVE_ROWS])
+        )
+
+
+def show_plan(out: Console, plan: Plan) -> None:
+    if plan.already_judged == plan.subjects:
+        say(out, "Already judged, so no model is called. Pass --fresh to judge again.")
+        return
+    models = [seat.model for seat in plan.panel]
+    if len(set(models)) == 1:
+        say(out, f"Panel: {models[0]}, as {', '.join(seat.stance for seat in plan.panel)}")
+    else:
+        say(out, f"Panel: {', '.join(f'{seat.model} ({seat.stance})' for seat in plan.panel)}")
+    if plan.meta_model and {plan.meta_model} != set(models):
+        say(out, f"Meta-judge: {plan.meta_model}")
+    if plan.subjects > 1:
+        say(out, f"{count(plan.subjects, 'solution')}, of which {plan.already_judged} already judged")
+    if all(map(is_embedded, [*models, plan.meta_model or models[0]])):
+        say(out, "Cost: none; the model runs on this machine.")
+    elif plan.cost_if_agreed is None or plan.cost_if_disputed is None:
+        say(
+            out,
+            f"Cost: unknown (no listed price); about {plan.input_tokens:,} tokens in a round.",
+        )
+    elif plan.input_tokens:
+        say(
+            out,
+            f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree, {dollars(plan.cost_if_disputed)} "
+            f"if every round is needed; the limit is {dollars(plan.max_cost)}.",
+        )
+
+
+def _label(turn: Turn) -> str:
+    if turn.seat == META_SEAT:
+        return "Meta-judge, the spec"
+    return f"{seat_name(turn.seat)}, {f'round {turn.round}' if turn.round else 'scoring alone'}"
+
+
+def _outcome(run: Run, turn: Turn) -> str:
+    if turn.seat == META_SEAT:
+        return f"{len(run.spec.criteria)} criteria, {count(len(run.spec.checklist), 'check')}"
+    positions = run.report(turn.seat).positions[turn.round : turn.round + 1]
+    claims = [claim for position in positions for claim in position.claims]
+    if turn.round:
+        return ", ".join(f"{item} {figure(value)}" for item, value, _, _ in claims)
+    return " / ".join(figure(value) for item, value, _, _ in claims if item in run.spec.shares)

@@ -1,0 +1,114 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from debate.cli import cli
+from debate.models import faults
+from tests.provider import Provider
+from tests.scripts import MODELS, PATH, SOURCE, SPEC, agreeing
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CHECKOUT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "debate"]
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch, tmp_path_factory):
+    """No test sees the user's keys or settings, or waits out a back-off."""
+    for name in list(os.environ):
+        if name.endswith(("_API_KEY", "_API_BASE")) or name.startswith(("DEBATE_JUDGE_", "ENTIRE_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setattr(faults, "_backoff", lambda state: 0)
+
+
+@pytest.fixture
+def provider(monkeypatch):
+    with Provider() as server:
+        server.script = agreeing
+        # litellm looks Ollama's models up here, whatever --api-base says.
+        monkeypatch.setenv("OLLAMA_API_BASE", server.url)
+        yield server
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The working directory, with a source file and a spec."""
+    folder = tmp_path / "project"
+    (folder / PATH).parent.mkdir(parents=True)
+    (folder / PATH).write_text(SOURCE)
+    (folder / "spec.yaml").write_text(SPEC)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+class Outcome:
+    def __init__(self, code, stdout, stderr):
+        self.code, self.stdout, self.stderr = code, stdout, stderr
+
+    @property
+    def json(self):
+        assert self.stdout, self.stderr
+        return json.loads(self.stdout)
+
+    def criterion(self, name):
+        return next(criterion for criterion in self.json["criteria"] if criterion["id"] == name)
+
+
+def run(*arguments, input=None):
+    """The real command, in this process, so that litellm is imported only once."""
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=input, catch_exceptions=False)
+    return Outcome(result.exit_code, result.stdout, result.stderr)
+
+
+def run_process(*arguments, **environment):
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=600,
+        env=os.environ | environment,
+    )
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def panel_flags(provider, model=MODELS["openai"]):
+    return ["--model", model, "--api-base", provider.url]
+
+
+@pytest.fixture
+def evaluate(project, provider):
+    """`evaluate --json` on the project's file and spec, against the scripted provider."""
+
+    def call(*flags, paths=(PATH,), model=MODELS["openai"], spec="spec.yaml", json=True):
+        chosen = ["--spec", spec] if spec else []
+        return run("evaluate", *paths, *panel_flags(provider, model), *chosen, *["--json"] * json, *flags)
+
+    return call
+
+
+def git(folder, *arguments, **environment):
+    identity = [
+        "-c",
+        "user.name=Test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "init.defaultBranch=main",
+    ]
+    done = subprocess.run(
+        ["git", *identity, "-C", str(folder), *arguments],
+        check=True,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"GIT_CONFIG_GLOBAL": os.devnull} | environment,
+    )
+    return done.stdout.strip()

@@ -1,0 +1,116 @@
+"""Nothing is paid for twice."""
+
+import signal
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.conftest import COMMAND, git, panel_flags, run_process
+from tests.provider import HANG, Fault
+from tests.scripts import INVENTED, PATH, SOURCE, by_round, first, reply
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_the_same_command_again_calls_no_model_and_does_not_import_litellm(evaluate, provider):
+    earlier = evaluate().json
+
+    again = run_process(
+        "evaluate", PATH, "--spec", "spec.yaml", "--json", *panel_flags(provider), PYTHONPROFILEIMPORTTIME="1"
+    )
+
+    assert again.json == earlier
+    assert len(provider.requests) == 3
+    assert "debate.panel.session" in again.stderr
+    assert "litellm" not in again.stderr
+
+
+def test_help_loads_none_of_the_engine():
+    outcome = run_process("evaluate", "--help", PYTHONPROFILEIMPORTTIME="1")
+
+    assert "--fail-under" in outcome.stdout
+    assert "debate.cli" in outcome.stderr
+    assert "pydantic" not in outcome.stderr
+
+
+def test_one_changed_byte_is_judged_afresh(evaluate, provider, project):
+    earlier = evaluate().json["run"]
+    (project / PATH).write_text(SOURCE.replace("rows[0]", "rows[1]"))
+
+    assert evaluate().json["run"] == earlier.replace("users-api-", "users-api-2-")
+    assert len(provider.requests) == 6
+
+
+@pytest.mark.parametrize("flags", [["--fresh"], ["--task", "Be quick."], ["--rounds", "1"]])
+def test_another_request_is_another_run(evaluate, provider, flags):
+    assert evaluate().json["run"] != evaluate(*flags).json["run"]
+    assert len(provider.requests) == 6
+
+
+def test_a_run_tracked_by_git_is_not_reused(evaluate, provider, project):
+    earlier = evaluate().json["run"]
+    git(project, "init")
+    git(project, "add", ".")
+
+    outcome = evaluate()
+
+    assert outcome.json["run"] != earlier
+    assert "tracked by git" in outcome.stderr
+    assert len(provider.requests) == 6
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_after_an_interruption_no_finished_turn_is_paid_for_again(evaluate, provider, project, sent, code):
+    closing = by_round((2, 4, 4), (3, 4, 4))
+    provider.script = lambda request: HANG if (request.round, request.seat) == (1, 3) else closing(request)
+    command = [*COMMAND, "evaluate", PATH, "--spec", "spec.yaml", *panel_flags(provider)]
+
+    def rebuttals():
+        return sum("## Debate Round 1" in path.read_text() for path in project.glob(".specs/reports/*.md"))
+
+    def heed_ctrl_c():
+        # A shell that starts the tests in the background has them ignore it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+        wait_until(lambda: rebuttals() == 2 and len(provider.requests) == 6)
+        process.send_signal(sent)
+        assert "Traceback" not in process.communicate(timeout=20)[1]
+    assert process.returncode == code
+
+    provider.script = closing
+    provider.requests.clear()
+    assert evaluate().json["status"] == "consensus"
+    assert [(request.round, request.seat) for request in provider.requests] == [(1, 3)]
+
+
+def test_a_turn_that_fails_half_way_keeps_the_calls_it_paid_for(evaluate, provider):
+    provider.script = first(reply(INVENTED, security=4, clarity=4), *[Fault(500)] * 4)
+    assert evaluate().code == 4
+    provider.requests.clear()
+
+    assert evaluate().json["usage"]["calls"] == 4
+    [request] = provider.requests
+    assert "one more try" in request.text
+
+
+def test_two_commands_at_once_share_one_run(project, provider):
+    start = threading.Barrier(2)
+
+    def command(_):
+        start.wait()
+        return run_process("evaluate", PATH, "--spec", "spec.yaml", "--json", *panel_flags(provider)).json
+
+    with ThreadPoolExecutor(2) as pool:
+        one, other = pool.map(command, range(2))
+
+    assert one == other
+    assert len(provider.requests) == 3
