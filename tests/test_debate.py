@@ -189,6 +189,16 @@ def test_a_failed_essential_check_caps_its_criterion_and_forbids_a_pass(evaluate
     assert (outcome.json["score"], outcome.json["verdict"]) == (4.95, "needs_revision")
 
 
+def test_an_essential_check_that_nobody_can_answer_asks_for_a_person(evaluate, provider, project):
+    (project / "spec.yaml").write_text(ESSENTIAL)
+    provider.script = lambda request: agreeing(request) | {"checks": [{"check": "safe", "answer": "unknown"}]}
+
+    result = evaluate().json
+
+    assert (result["score"], result["verdict"], result["checks"][0]["passed"]) == (4, "needs_human", None)
+    assert len(provider.requests) == 3
+
+
 def test_a_split_on_an_essential_check_is_debated(evaluate, provider, project):
     (project / "spec.yaml").write_text(ESSENTIAL)
 

@@ -75,3 +75,12 @@ def test_a_seat_must_be_named_when_several_are_open(project):
     outcome = run("seat", "brief")
 
     assert (outcome.code, "pass --seat" in outcome.stderr) == (2, True)
+
+
+def test_waiting_for_a_brief_ends_when_the_debate_does(project):
+    run(*EVALUATE, "--spec", "spec.yaml", "--no-wait")
+    assert "Your turn" in run("seat", "brief", "--seat", 1, "--wait").stdout
+    for seat in (1, 2, 3):
+        assert "2 of 2 quotes verified" in answer(seat, reply(security=4, clarity=4)).stdout
+
+    assert run("seat", "brief", "--seat", 1, "--wait").stdout == "The debate is over.\n"

@@ -46,13 +46,18 @@ def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -
 @seat.command()
 @click.argument("run", required=False)
 @which_seat
+@click.option("--wait", is_flag=True, help="Wait until a turn opens or the debate ends.")
 @options.as_json
-def brief(run: str | None, seat: str | None, as_json: bool, **flags: Any) -> None:
+def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags: Any) -> None:
     """Print all that a seat needs for its open turn."""
     from debate.core.text import printable
     from debate.panel import seat as seats
 
-    owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
+    store, number = _store(flags), SEATS.get(seat or "")
+    if wait and not seats.await_turn(store, run or "latest", number):
+        options.print_json(None) if as_json else click.echo("The debate is over.")
+        return
+    owner, turn = seats.find_turn(store, run, number)
     prompt = seats.pending(owner, turn)
     text = (
         printable(seats.brief(owner, turn, prompt)) if prompt else "An earlier reply has now been published."
@@ -80,7 +85,7 @@ def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
     if prompt := seats.pending(owner, turn, seats.read_reply(file)):
         click.echo(f"Not published yet. {printable(prompt.messages[-1].content)}", err=True)
         raise click.exceptions.Exit(exits.BAD_INPUT)
-    click.echo(f"Published in {owner.report_path(turn.seat) if turn.seat else owner.spec_path}")
+    click.echo(seats.receipt(owner, turn))
 
 
 def _store(flags: dict[str, Any]) -> "Store":

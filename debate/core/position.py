@@ -39,7 +39,8 @@ class Answer(Record):
     check: str
     evidence: list[Evidence]
     reason: str
-    answer: bool
+    # None when the judge could not tell, which counts neither way.
+    answer: bool | None
 
 
 class Objection(Record):
@@ -58,6 +59,6 @@ class Position(Turn):
         """Scores and answers alike, leaving out any for an item that was not open."""
         claims: list[tuple[str, Value, str, list[Evidence]]] = [
             *((given.criterion, given.score, given.reason, given.evidence) for given in self.assessments),
-            *((given.check, given.answer, given.reason, given.evidence) for given in self.checks),
+            *((a.check, a.answer, a.reason, a.evidence) for a in self.checks if a.answer is not None),
         ]
         return [claim for claim in claims if claim[0] in self.items]

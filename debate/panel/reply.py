@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from debate.core.evidence import Citation
 from debate.core.position import Objection
@@ -13,6 +13,10 @@ def _not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
     return value
+
+
+def _known(value: object) -> object:
+    return None if str(value).lower() == "unknown" else value
 
 
 # Evidence comes before the score, since a model writes fields in this order.
@@ -27,7 +31,11 @@ class Answered(Record):
     check: str
     evidence: list[Citation] = []
     reason: str = ""
-    answer: bool
+    answer: Annotated[
+        bool | None,
+        BeforeValidator(_known),
+        WithJsonSchema({"type": "string", "enum": ["yes", "no", "unknown"]}),
+    ]
 
 
 class Reply(Record):

@@ -37,3 +37,13 @@ def strict_schema(model: type[BaseModel], choices: Mapping[str, Sequence[str | i
         return kept
 
     return convert(source, "")
+
+
+def sketch(schema: dict[str, Any]) -> object:
+    """The shape of a reply, which people read more easily than its schema."""
+    if "properties" in schema:
+        return {name: sketch(child) for name, child in schema["properties"].items()}
+    if "items" in schema:
+        return [sketch(schema["items"])]
+    kind = " | ".join(map(str, schema.get("enum", [schema["type"]])))
+    return f"<{kind}{': ' + schema['description'] if 'description' in schema else ''}>"

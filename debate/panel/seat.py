@@ -1,16 +1,20 @@
 """Taking a seat from outside: the same worker as for a model, with the replies handed in."""
 
 import json
+import time
 from typing import BinaryIO
 
 from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.core.call import Prompt
 from debate.core.errors import InputError
-from debate.core.position import Turn, seat_name
+from debate.core.evidence import verified
+from debate.core.position import META_SEAT, Turn, seat_name
 from debate.core.request import EXTERNAL
 from debate.models.external import AwaitingReply, ExternalModel
+from debate.panel.controller import RESCAN_SECONDS, whole_debate
 from debate.panel.prompts import render
+from debate.panel.schema import sketch
 from debate.panel.worker import take_turn
 from debate.subject.source import UnreadableError, decode
 
@@ -63,5 +67,27 @@ def pending(run: Run, turn: Turn, reply: str | None = None) -> Prompt | None:
 
 
 def brief(run: Run, turn: Turn, prompt: Prompt) -> str:
-    schema = json.dumps(prompt.json_schema, ensure_ascii=False)
-    return render("external.md", prompt=prompt, schema=schema, command=run.seat_command("answer", turn.seat))
+    fields = (prompt.json_schema or {})["properties"].items()
+    rows = [f'  "{name}": {json.dumps(sketch(field), ensure_ascii=False)}' for name, field in fields]
+    shape = "{\n" + ",\n".join(rows) + "\n}"
+    return render("external.md", prompt=prompt, shape=shape, command=run.seat_command("answer", turn.seat))
+
+
+def receipt(run: Run, turn: Turn) -> str:
+    if turn.seat == META_SEAT:
+        return "The spec is published."
+    cited = [piece for claim in run.report(turn.seat).positions[turn.round].claims for piece in claim[3]]
+    return (
+        f"Published, with {len(verified(cited))} of {len(cited)} quotes verified. "
+        f"To wait for a further round: {run.seat_command('brief', turn.seat)} --wait"
+    )
+
+
+def await_turn(store: Store, name: str, seat: int | None) -> bool:
+    """False if the debate ends first."""
+    run = store.named(name)
+    while not open_turns(store, run.name, seat):
+        if not whole_debate(run):
+            return False
+        time.sleep(RESCAN_SECONDS)
+    return True

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from debate.core.evidence import Evidence, verified
-from debate.core.position import Position, Value
+from debate.core.position import Answer, Position, Value
 from debate.core.snapshot import Span
+from debate.core.spec import Check
 from debate.core.text import fenced, figure, inline, prose
 from debate.panel.case import Case
 
@@ -44,13 +45,19 @@ def _assessment(position: Position, case: Case) -> Iterator[str]:
     checks = {check.id: check for check in case.checks}
     for answer in position.checks:
         check = checks[answer.check]
-        mark = "Passed" if answer.answer == check.good_answer else "Failed"
-        unsupported = ", unsupported and not counted" * (mark == "Failed" and not verified(answer.evidence))
-        said = f"*{figure(answer.answer).title()}.* {prose(answer.reason)}"
-        yield f"**{mark}{unsupported}:** {prose(check.question)} {said}"
+        said = "" if answer.answer is None else f"*{figure(answer.answer).title()}.* "
+        yield f"**{_outcome(answer, check)}:** {prose(check.question)} {said}{prose(answer.reason)}"
         yield from map(cited, answer.evidence)
     if position.unread:
         yield f"Not read, for want of room: {listed(position.unread)}."
+
+
+def _outcome(answer: Answer, check: Check) -> str:
+    if answer.answer is None:
+        return "Unknown"
+    if answer.answer == check.good_answer:
+        return "Passed"
+    return "Failed" if verified(answer.evidence) else "Failed, but unsupported and not counted"
 
 
 def _rebuttal(position: Position, case: Case) -> Iterator[str]:

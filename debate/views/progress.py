@@ -109,8 +109,8 @@ def show_plan(out: Console, plan: Plan) -> None:
     elif plan.input_tokens:
         say(
             out,
-            f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree, {dollars(plan.cost_if_disputed)} "
-            f"if every round is needed; the limit is {dollars(plan.max_cost)}.",
+            f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree, "
+            f"{dollars(plan.cost_if_disputed)} if every round is needed; the limit is {dollars(plan.max_cost)}.",
         )
 
 
