@@ -83,4 +83,4 @@ def test_waiting_for_a_brief_ends_when_the_debate_does(project):
     for seat in (1, 2, 3):
         assert "2 of 2 quotes verified" in answer(seat, reply(security=4, clarity=4)).stdout
 
-    assert run("seat", "brief", "--seat", 1, "--wait").stdout == "The debate is over.\n"
+    assert run("seat", "brief", "--seat", 1, "--wait").stdout.startswith("The debate is over")

@@ -55,7 +55,8 @@ def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags:
 
     store, number = _store(flags), SEATS.get(seat or "")
     if wait and not seats.await_turn(store, run or "latest", number):
-        options.print_json(None) if as_json else click.echo("The debate is over.")
+        report = store.named(run or "latest").consensus_path
+        options.print_json(None) if as_json else click.echo(f"The debate is over: {report}")
         return
     owner, turn = seats.find_turn(store, run, number)
     prompt = seats.pending(owner, turn)

@@ -13,13 +13,14 @@ MOST_LISTED = 30
 
 def consensus_report(result: Result, task: str) -> str:
     parts = [
-        *_summary(result, task),
+        *_summary(result),
         *_checklist(result),
         *_section("Weaknesses", map(_remark, result.weaknesses[:MOST_REMARKS])),
         *_section("Strengths", map(_remark, result.strengths[:MOST_REMARKS])),
         *_section("Disputes", (part for dispute in result.disputes for part in _dispute(dispute))),
         *_section("What remains open", _open_points(result)),
         *_section("Notices", _notices(result)),
+        *_section("Task", [fenced(task)] if task else []),
         *_section("Panel", _panel(result)),
     ]
     return "\n\n".join(parts) + "\n"
@@ -30,15 +31,13 @@ def _section(title: str, parts: Iterable[str]) -> list[str]:
     return [f"## {title}", *body] if body else []
 
 
-def _summary(result: Result, task: str) -> Iterator[str]:
+def _summary(result: Result) -> Iterator[str]:
     yield f"# Evaluation of {inline(result.subject)}"
     yield (
         f"**{figure(result.score)} of {result.scale.max}: {result.verdict.replace('_', ' ')}.** "
         f"{result.standing.capitalize()}. The vote before any debate was {figure(result.vote)}."
     )
     yield f"**Recommendation.** {inline(result.recommendation)}"
-    if task:
-        yield f"**Task.** {prose(task[:600])}{'...' * (len(task) > 600)}"
     yield "## Scores"
     yield table(
         ["Criterion", "Weight", *(f"Judge {seat}" for seat in SEATS), "Vote", "Final", "Note"],

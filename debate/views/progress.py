@@ -110,7 +110,7 @@ def show_plan(out: Console, plan: Plan) -> None:
         say(
             out,
             f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree, "
-            f"{dollars(plan.cost_if_disputed)} if every round is needed; the limit is {dollars(plan.max_cost)}.",
+            f"{dollars(plan.cost_if_disputed)} if they never do; the limit is {dollars(plan.max_cost)}.",
         )
 
 
