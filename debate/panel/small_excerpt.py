@@ -15,8 +15,14 @@ from debate.subject.reading import choose, terms, words
 
 LONGEST_LINE = 400
 LONGEST_QUOTE = 160
-MOST_CANDIDATES = 4
+MOST_CANDIDATES = 3
 SEVERITIES = {"high": 3, "medium": 2, "low": 1}
+# Words that draw each stance's eye. They count for half as much as a criterion's own.
+LEANINGS = {
+    "attacker": "query select exec eval open catch except input params body token admin",
+    "maintainer": "const def class function type interface object default config todo",
+    "user": "return status error raise throw print message result example usage",
+}
 # These match many keywords and show little.
 _PREAMBLE = re.compile(r"\s*(import\b|from \S+ import\b|#include\b|using \S+;|use \S+;|package \S+$)")
 
@@ -103,17 +109,18 @@ def findings_on(line: Line, criterion: Criterion) -> list[Finding]:
     return [found for found in line.findings if wanted & set(words(f"{found.category} {found.message}"))]
 
 
-def candidates(lines: Sequence[Line], criterion: Criterion) -> list[Line]:
+def candidates(lines: Sequence[Line], criterion: Criterion, stance: str) -> list[Line]:
     """A few lines that bear on the criterion, best first: a small model cannot find one unaided."""
     citable = [line for line in lines if line.citable]
     pool = [line for line in citable if line.changed] or citable
-    wanted = terms(criterion)
-    matches = {line: wanted & set(words(line.quote)) for line in pool}
+    pool = [line for line in pool if findings_on(line, criterion)] or pool
+    wanted = dict.fromkeys(words(LEANINGS.get(stance, "")), 0.5) | dict.fromkeys(terms(criterion), 1.0)
+    matches = {line: wanted.keys() & words(line.quote) for line in pool}
     spread = Counter(term for matched in matches.values() for term in matched)
 
     def promise(line: Line) -> tuple[int, bool, float, int]:
         gravity = max((SEVERITIES[found.severity] for found in findings_on(line, criterion)), default=0)
-        rarity = sum(math.log(1 + len(pool) / spread[term]) for term in sorted(matches[line]))
+        rarity = sum(wanted[term] * math.log(1 + len(pool) / spread[term]) for term in sorted(matches[line]))
         return gravity, not _PREAMBLE.match(line.text), rarity + bool(line.findings), len(line.quote)
 
     distinct: dict[str, Line] = {}

@@ -40,7 +40,8 @@ def _assess(case: Case, ask: Ask, tokens: int) -> tuple[Reply, list[Span]]:
     assessments, read = [], list(shown)
     for criterion in case.criteria:
         cited = _cited(case, criterion, lines) if case.turn.round else []
-        assessments.append(_judge(case, criterion, interview, cited or candidates(shown, criterion), cited))
+        offered = cited or candidates(shown, criterion, case.stance)
+        assessments.append(_judge(case, criterion, interview, offered, cited))
         read += [line for line in cited if line.quote == line.text.strip()]
     return Reply(assessments=assessments), unread(case.snapshot, read)
 
@@ -75,7 +76,8 @@ def _judge(
     if offered:
         line = offered[interview.pick(question("small_line.md"), "`", [line.quote for line in offered])]
         notes = [finding.message for finding in findings_on(line, criterion)][:1]
-        reason = interview.sentence(question("small_reason.md", quote=line.quote, notes=notes), "This line")
+        # Asked what a line does, the model is mostly right. Asked what is wrong with it, it invents a fault.
+        reason = interview.sentence(render("small_reason.md", quote=line.quote), "This line")
         # Only a program's finding marks a weakness: the model cannot tell one from a strength.
         evidence = [
             Citation(
@@ -89,4 +91,5 @@ def _judge(
     chance = interview.chance_of_yes(question("small_score.md", cited=cited, notes=notes))
     scale = case.spec.scale
     score = round(scale.min + chance * (scale.max - scale.min), 2)
+    reason += f" The model puts the chance that the criterion is met at {chance:.0%}."
     return Scored(criterion=criterion.id, evidence=evidence, reason=reason, score=score)

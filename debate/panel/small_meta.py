@@ -8,8 +8,8 @@ from debate.panel.case import Ask
 from debate.panel.prompts import render
 from debate.panel.small_questions import Interview, clip
 
-# In characters. Even at a token for each byte, such a prompt seldom outgrows a small window.
-LONGEST_TASK = 500
+# In bytes, so that a prompt fits even a small window.
+LONGEST_TASK = 700
 LONGEST_PATHS = 150
 LONGEST_DESCRIPTION = 160
 # The model's opinion is weak, so it moves a weight by a quarter at most, and drops only minor criteria.

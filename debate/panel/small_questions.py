@@ -8,11 +8,12 @@ from debate.core.call import Message, Prompt
 from debate.panel.case import Ask
 from debate.panel.prompts import render
 
-MOST_SENTENCE_TOKENS = 48
+MOST_SENTENCE_TOKENS = 56
 # Words up to a full stop. A dot inside a name, as in `db.query`, is allowed only between backticks.
 SENTENCE = r"""
-root ::= (" " word){3,24} "."
-word ::= ([a-zA-Z0-9'_/-]{1,24} | "`" [^`\n]{1,40} "`") ","?
+root ::= (" " word){3,28} "."
+word ::= (name | "`" name ("." name){0,2} "`") ","?
+name ::= [a-zA-Z0-9'_/-]{1,24}
 """
 
 
@@ -58,8 +59,10 @@ class Interview:
         ]
 
 
-def clip(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[:characters] + "..."
+def clip(text: str, size: int) -> str:
+    """To a size in bytes, which bounds the tokens in any script."""
+    start = text.encode()[:size].decode(errors="ignore")
+    return text if start == text else start + "..."
 
 
 def _shared(one: str, other: str) -> int:

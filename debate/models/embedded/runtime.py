@@ -37,6 +37,8 @@ class EmbeddedModel:
                 f"llama.cpp could not load {weights}, which is damaged, too large or of an unknown "
                 "architecture; delete it or name another model."
             ) from error
+        # Stopping the server before its loop has begun hangs for ever. A reply proves that it has begun.
+        self._server.handle_completions({"prompt": "Hello", "n_predict": 1})
         # The server's threads must end before the interpreter does.
         atexit.register(self.close)
 
