@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from debate.bus import files, report
+from debate.bus.report import Report
 from debate.bus.spec_file import dump_spec, read_spec
 from debate.core.call import Call, Usage, total_usage
 from debate.core.debate import Debate, replay
@@ -87,7 +88,7 @@ class Run:
         )
         files.save(self._seal_path, seal)
 
-    def report(self, seat: int) -> report.Report:
+    def report(self, seat: int) -> Report:
         path = self.report_path(seat)
         text = files.read(path) if path.exists() else ""
         return report.parse(text, digest(self._sealed.request, self._sealed.spec), seat)
@@ -102,23 +103,31 @@ class Run:
 
     def publish_position(self, prose: str, position: Position) -> None:
         """For the holder of the seat's lock."""
-        files.publish(
-            self.report_path(position.seat), report.append(self.report(position.seat), prose, position)
-        )
+        sound = self._cut_back(position.seat)
+        files.publish(self.report_path(position.seat), report.append(sound, prose, position))
 
     def set_aside_damage(self) -> list[str]:
-        """Cut each report back to its sound sections, keeping a copy. Returns what was wrong."""
-        notices = []
+        """Cut each report back to its sound sections. Returns what was wrong, whoever came upon it."""
         for seat in SEATS if self.has_spec else ():
-            if not self.report(seat).damage:
-                continue
-            with self.lock(f"seat-{seat}"):
-                path, found = self.report_path(seat), self.report(seat)
-                copy = self.folder / "set-aside" / f"{seat}.{files.content_digest(path)[:8]}.md"
-                files.publish(copy, files.read(path))
-                files.publish(path, found.sound_text)
-                notices.append(f"{path}: {found.damage}. It does not count; a copy is in {copy}.")
+            if self.report(seat).damage:
+                with self.lock(f"seat-{seat}"):
+                    self._cut_back(seat)
+        notices = []
+        for path in sorted(self.folder.glob("set-aside/*.notice")):
+            notices.append(files.read(path))
+            with files.writing(path):
+                path.unlink(missing_ok=True)
         return notices
+
+    def _cut_back(self, seat: int) -> Report:
+        path, found = self.report_path(seat), self.report(seat)
+        if found.damage:
+            copy = self.folder / "set-aside" / f"{seat}.{files.content_digest(path)[:8]}.md"
+            files.publish(copy, files.read(path))
+            notice = f"{path}: {found.damage}. It does not count; a copy is in {copy}."
+            files.publish(copy.with_suffix(".notice"), notice)
+            files.publish(path, found.sound_text)
+        return found
 
     def publish_turn(self, turn: Turn) -> None:
         with files.writing(self._failure_path(turn)):

@@ -1,5 +1,6 @@
 """Specs and rubrics as YAML files."""
 
+import os
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,10 @@ KINDS = ("code", "api", "documentation", "configuration")
 def find_spec(name: str | Path) -> Spec:
     """A bundled rubric by its name, or any file."""
     bundled = Path(str(resources.files("debate.rubrics"))) / f"{name}.yaml"
-    if str(name).replace("-", "").isalpha() and bundled.is_file():
+    # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
+    if str(name).replace("-", "").isalpha() and os.path.isfile(bundled):  # noqa: PTH113
         return read_spec(bundled)
-    if not Path(name).is_file():
+    if not os.path.isfile(name):  # noqa: PTH113
         raise InputError(f"{name} is neither a file nor a bundled rubric ({', '.join(KINDS)}).")
     return read_spec(Path(name))
 

@@ -72,6 +72,11 @@ def check(citation: Citation, documents: Mapping[str, Document]) -> Evidence:
     return Evidence(**claim | {"path": path, "line": line}, verified=True, remark=remark)
 
 
+def occurs(quote: str, documents: Iterable[Document]) -> bool:
+    squeezed = _squeeze(quote)
+    return any(squeezed in _index(document.text)[0] for document in documents)
+
+
 def _nearest_line(text: str, quote: str, claimed: int) -> int | None:
     squeezed, starts = _index(text)
     start = starts[claimed - 1]

@@ -1,10 +1,11 @@
 """Reading the evaluation specs of the judge-with-debate skill."""
 
 import re
-from typing import Any
+from typing import Annotated, Any, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
+from debate.core.evidence import AnyCase
 from debate.core.record import Record
 from debate.core.spec import Importance, Scale, Spec
 
@@ -36,7 +37,7 @@ class _Dimension(_Loose):
 class _Question(_Loose):
     id: str = ""
     question: str
-    importance: Importance = "important"
+    importance: Annotated[Importance, AnyCase] = "important"
 
 
 class _Metadata(_Loose):
@@ -48,6 +49,12 @@ class _SkillSpec(_Loose):
     metadata: _Metadata = Field(default_factory=_Metadata)
     rubric_dimensions: list[_Dimension] = Field(min_length=1)
     checklist: list[_Question] = []
+
+    @model_validator(mode="after")
+    def _has_one_scale(self) -> Self:
+        if any(dimension.scale != self.rubric_dimensions[0].scale for dimension in self.rubric_dimensions):
+            raise ValueError("rubric_dimensions.scale: must be the same for every dimension")
+        return self
 
 
 def is_skill_spec(data: dict[str, Any]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from debate.core.record import Record, Stored
 
@@ -17,6 +17,14 @@ class Authored(Record):
     """Written by people, so a mistyped key is an error."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @field_validator("weight", "pass_at", "fail_below", "min", "max", mode="before", check_fields=False)
+    @classmethod
+    def _not_boolean(cls, value: object) -> object:
+        # YAML reads `yes` as true, which would count as 1.
+        if isinstance(value, bool):
+            raise ValueError("must be a number")
+        return value
 
 
 class Scale(Authored):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 # Terminal escapes, and the marks that reorder text on screen.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
+MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?= |$)")
 
 
 def printable(text: str) -> str:
@@ -19,16 +20,13 @@ def one_line(text: str, most: int | None = None) -> str:
 
 def inline(text: str) -> str:
     """Markdown that renders as this text on one line, in a paragraph or a table cell."""
-    return MARKUP.sub(lambda match: "\\" + match[0], one_line(text))
+    return _escaped(one_line(text))
 
 
 def prose(text: str) -> str:
     """Like `inline`, but `short code` keeps its backticks, so that a judge's reasons read well."""
     parts = re.split(r"(?<!`)(`[^`|<]+`)(?!`)", one_line(text))
-    return "".join(
-        part if index % 2 else MARKUP.sub(lambda match: "\\" + match[0], part)
-        for index, part in enumerate(parts)
-    )
+    return "".join(part if index % 2 else _escaped(part) for index, part in enumerate(parts))
 
 
 def fenced(text: str, indent: str = "") -> str:
@@ -55,3 +53,7 @@ def count(number: int, noun: str) -> str:
 
 def dollars(cost: float) -> str:
     return f"${cost:.2f}" if cost >= 0.01 or not cost else f"${cost:.4f}"
+
+
+def _escaped(text: str) -> str:
+    return LIST_NUMBER.sub(r"\1\\\2", MARKUP.sub(lambda match: "\\" + match[0], text))

@@ -65,6 +65,6 @@ def _scrubbed(error: Exception) -> str:
     """Providers echo keys in their errors, and this text is stored."""
     text = str(error).partition("\nTraceback")[0]
     for name, value in os.environ.items():
-        if len(value) >= 8 and name.endswith(("_KEY", "_TOKEN", "_SECRET")):
-            text = text.replace(value, MASK)
+        if len(value.strip()) >= 8 and name.endswith(("_KEY", "_TOKEN", "_SECRET")):
+            text = text.replace(value.strip(), MASK)
     return one_line(re.sub(r"litellm\.\w+: |\w+(?:Exception|Error):? -? ?", "", mask(text)), 200)

@@ -19,6 +19,15 @@ LOOPBACK = "localhost,127.0.0.1,::1"
 _importing = threading.Lock()
 
 
+def tidy_keys() -> None:
+    """CI turns a secret that it lacks into an empty variable, and a pasted key may end in a line break."""
+    for name, value in list(os.environ.items()):
+        if name.endswith("_API_KEY") and not value.strip():
+            del os.environ[name]
+        elif name.endswith("_API_KEY") and value != value.strip():
+            os.environ[name] = value.strip()
+
+
 def litellm() -> Any:
     with _importing:
         return _load()

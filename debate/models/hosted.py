@@ -11,7 +11,7 @@ from debate.core.errors import InputError, UnfinishedError
 from debate.core.settings import Settings
 from debate.models import faults, providers
 from debate.models.budget import Budget
-from debate.models.gateway import litellm
+from debate.models.gateway import litellm, tidy_keys
 from debate.models.model import ContextOverflowError
 
 UNLISTED_CONTEXT = 128_000
@@ -37,6 +37,7 @@ class HostedModel:
             # An unlisted model raises a plain Exception.
             with suppress(Exception):
                 self._listing = litellm().get_model_info(self._id)
+        tidy_keys()
         unset = litellm().validate_environment(self._id)
         self.missing_keys: list[str] = [] if unset["keys_in_environment"] else unset["missing_keys"]
 

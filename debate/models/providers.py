@@ -25,7 +25,7 @@ class Provider:
 
     @property
     def key_set(self) -> str | None:
-        return next((key for key in self.keys if os.environ.get(key)), None)
+        return next((key for key in self.keys if os.environ.get(key, "").strip()), None)
 
 
 PROVIDERS = (

@@ -39,7 +39,8 @@ def _project_may(key: str, value: Any, trusted: Settings) -> bool:
         return bool(value <= trusted.max_cost)
     if key == "no_egress":
         return bool(value or not trusted.no_egress)
-    return key in PROJECT_MAY_SET and "agent/" not in str(value)
+    # An agent is a command, and some routes take a URL in place of a model's name.
+    return key in PROJECT_MAY_SET and not any(mark in str(value) for mark in ("agent/", "://"))
 
 
 def _project_file() -> Path | None:

@@ -45,11 +45,11 @@ class Controller:
             while not self.stopping.is_set():
                 bell.clear()
                 self._workers.raise_crash(run)
+                owed = {turn.key: turn for turn in agenda(run)}
                 for notice in run.set_aside_damage():
                     self._progress.notice(notice)
                     handed_out.clear()
 
-                owed = {turn.key: turn for turn in agenda(run)}
                 for key in sorted(handed_out.keys() - owed.keys()):
                     self._progress.turn_closed(run, handed_out[key], None)
                 for key in sorted(owed.keys() - handed_out.keys()):

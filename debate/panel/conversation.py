@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -20,6 +19,7 @@ ATTEMPTS = 3
 FIRST_ROOM = 8_000
 MOST_ROOM = 32_000
 MOST_OBJECTS = 200
+OPENING = re.compile(r'\{\s*"')
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -90,17 +90,24 @@ def followed_by(prompt: Prompt, reply: str, response: str) -> Prompt:
     return prompt.model_copy(update={"messages": prompt.messages + exchange})
 
 
-def parse_reply(text: str, kind: type[M], key: str) -> M:
-    """The last JSON object that has `key`, so that one quoted earlier in the reply cannot win."""
-    decoder, found, position = json.JSONDecoder(strict=False), None, 0
+def parse_reply(text: str, kind: type[M], key: str, is_quoted: Callable[[str], bool] = lambda _: False) -> M:
+    """The last JSON object that has `key` and is the model's own. If that one is broken, none counts."""
+    decoder, found, position = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous), None, 0
     for _ in range(MOST_OBJECTS):
-        opening = re.compile(r'\{\s*"').search(text, position)
+        opening = OPENING.search(text, position)
         if not opening:
             break
-        position = opening.end()
-        with suppress(ValueError, RecursionError):
+        try:
             candidate, position = decoder.raw_decode(text, opening.start())
-            found = candidate if key in candidate else found
+        except (ValueError, RecursionError):
+            position = opening.end()
+            found = None if text.startswith(f'{key}"', position) else found
+        else:
+            found = (
+                candidate if key in candidate and not is_quoted(text[opening.start() : position]) else found
+            )
+    else:
+        raise InvalidReply("it is not one JSON object")
     if found is None:
         raise InvalidReply(f'it holds no complete JSON object with the key "{key}"')
     try:
@@ -108,3 +115,13 @@ def parse_reply(text: str, kind: type[M], key: str) -> M:
         return kind.model_validate_json(json.dumps(found, ensure_ascii=False).encode(errors="replace"))
     except ValidationError as error:
         raise InvalidReply(explain(error)) from error
+
+
+def _unambiguous(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """json would keep the last of two values in silence."""
+    members: dict[str, object] = {}
+    for key, value in pairs:
+        if key in members and members[key] != value:
+            raise InvalidReply(f"the key {json.dumps(key[:40])} is given twice in one object")
+        members[key] = value
+    return members

@@ -1,6 +1,7 @@
 """From a judge's reply to its position."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from debate.core import evidence
 from debate.core.evidence import Citation, Evidence, verified
@@ -14,7 +15,9 @@ MOST_CITATIONS = 12
 
 
 def read_reply(text: str, case: Case) -> Reply:
-    reply, scale = parse_reply(text, Reply, "assessments"), case.spec.scale
+    # A judge may repeat a reply that the subject planted, if only to point it out.
+    planted = partial(evidence.occurs, documents=case.snapshot.documents)
+    reply, scale = parse_reply(text, Reply, "assessments", planted), case.spec.scale
     problems = []
     for criterion in case.criteria:
         scores = [given.score for given in reply.assessments if _same(given.criterion, criterion.id)]

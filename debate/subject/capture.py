@@ -12,7 +12,7 @@ from debate.core.snapshot import Document, Finding, Skipped, Snapshot
 from debate.core.text import printable
 from debate.subject import diff
 from debate.subject.screening import screen
-from debate.subject.source import UnreadableError, is_generated, read_source
+from debate.subject.source import UnreadableError, followed, is_generated, read_source, real_path
 from debate.subject.walk import MOST_FILES, walk
 
 LARGEST_SUBJECT_BYTES = 100_000_000
@@ -46,7 +46,10 @@ class Collector:
         return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "/")
 
     def add(self, name: str, text: str) -> None:
+        content = hashlib.sha256(text.encode()).hexdigest()
         if name in self.documents:
+            if content != self._digests[name]:
+                self.skipped.append(Skipped(path=name, reason="has the same name as another file"))
             return
         self._size += len(text)
         if self._size > LARGEST_SUBJECT_BYTES or len(self.documents) >= MOST_FILES:
@@ -55,14 +58,12 @@ class Collector:
         masked, findings = screen(name, text)
         self.documents[name] = Document(path=name, text=masked)
         self._findings += findings
-        self._digests[name] = hashlib.sha256(text.encode()).hexdigest()
+        self._digests[name] = content
 
     def add_named(self, path: Path) -> None:
         """A file that was asked for by name must be usable."""
-        real = path.resolve()
-        stays_inside = real.is_relative_to(self.root) or real.is_relative_to(path.absolute().parent.resolve())
         try:
-            self.add(self.name(path), read_source(real if stays_inside else path))
+            self.add(self.name(path), read_source(followed(path, self.root)))
         except UnreadableError as error:
             raise InputError(f"{path} {error}.") from error
 
@@ -97,7 +98,8 @@ class Collector:
 def capture(paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
     collector = Collector(root)
     for path in paths:
-        if path.is_dir():
+        target = followed(path, collector.root)
+        if os.path.isdir(target) and not target.is_symlink():  # noqa: PTH112
             collector.add_folder(path, left_out)
         else:
             collector.add_named(path)
@@ -112,8 +114,8 @@ def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collecti
     earlier = diff.earlier_texts(root, diff.base_of(root, ref), [collector.name(path) for path in paths])
     for relative, before in earlier.items():
         path, name = root / relative, collector.name(root / relative)
-        behind_link = path.parent.resolve() != collector.root / Path(relative).parent
-        if behind_link or is_generated(path) or any(map(path.resolve().is_relative_to, left_out)):
+        behind_link = real_path(path.parent) != collector.root / Path(relative).parent
+        if behind_link or is_generated(path) or any(map(real_path(path).is_relative_to, left_out)):
             continue
         after = (collector.read_found(path) if os.path.lexists(path) else None) or ""
         if after == before:

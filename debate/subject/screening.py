@@ -14,7 +14,9 @@ from debate.core.record import Record
 from debate.core.snapshot import Finding
 
 MASK = "[masked]"
-PLACEHOLDER = re.compile(r"(?i)example|placeholder|dummy|fake|your|changeme|redacted|x{6}|\*{4}")
+PLACEHOLDER = re.compile(
+    r"(?i)^pass(?:word)?$|example|placeholder|dummy|fake|your|changeme|redacted|x{6}|\*{4}"
+)
 
 
 class TextRule(Record):

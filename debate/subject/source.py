@@ -1,5 +1,6 @@
 """Reading one file as text, or saying why not."""
 
+import os
 import stat
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,6 +11,18 @@ GENERATED = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum", "*.min.j
 
 class UnreadableError(Exception):
     """Its message completes the sentence "<path> ..."."""
+
+
+def real_path(path: Path) -> Path:
+    # Path.resolve raises on a loop of links.
+    return Path(os.path.realpath(path))
+
+
+def followed(path: Path, root: Path) -> Path:
+    """Where a named path leads, unless it is a link that leaves both `root` and its own folder."""
+    real = real_path(path)
+    inside = real.is_relative_to(root) or real.is_relative_to(real_path(path.absolute().parent))
+    return real if inside or not os.path.islink(path) else path  # noqa: PTH114
 
 
 def read_source(path: Path) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from debate.core.errors import InputError
 from debate.subject.capture import given_path
 from debate.subject.screening import mask
-from debate.subject.source import UnreadableError, read_source
+from debate.subject.source import UnreadableError, followed, read_source
 
 LONGEST_TASK = 60_000
 FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)")
@@ -19,7 +19,7 @@ def read_task(task: str | Path, may_name_file: bool = True) -> str:
     # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
     if may_name_file and (isinstance(task, Path) or os.path.isfile(path) or FILE_NAME.fullmatch(text)):  # noqa: PTH113
         try:
-            text = read_source(path.resolve())
+            text = read_source(followed(path, Path.cwd()))
         except UnreadableError as error:
             raise InputError(f"{path} {error}.") from error
     if len(text) > LONGEST_TASK:

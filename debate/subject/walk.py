@@ -15,6 +15,8 @@ from debate.subject.git import checkout_of
 
 DEEPEST = 50
 MOST_FILES = 20_000
+# Patterns are matched by backtracking, so each further wildcard multiplies the time.
+MOST_WILDCARDS = 4
 NEVER_JUDGED = {".git", ".specs", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store"}
 
 Rules = list[tuple[Path, GitIgnoreSpec]]
@@ -73,6 +75,11 @@ def _read_rules(folder: Path, name: str) -> Rules:
         return []
     patterns: list[GitIgnoreSpecPattern] = []
     for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+        inner = line.lstrip("!").removeprefix("**/").removesuffix("/**")
+        if not line.startswith("#") and len(re.findall(r"\*+", inner)) > MOST_WILDCARDS:
+            raise InputError(
+                f"{path}: '{line[:60]}' is past the limit of {MOST_WILDCARDS} wildcards; simplify it."
+            )
         # git passes over a line that it cannot parse.
         with suppress(ValueError, re.error):
             patterns.append(GitIgnoreSpecPattern(line))

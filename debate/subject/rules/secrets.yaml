@@ -1,5 +1,6 @@
 # The group named `value` is masked. A rule is run only on text that holds one of its `hints`, in any case.
 # `high` is for formats that only a real credential has; a guess from a variable's name is `medium`.
+# Transcripts are JSON, so a token may follow a written-out \n, and a quote may have a backslash before it.
 - id: private-key
   severity: high
   hints: [private key]
@@ -7,39 +8,39 @@
 - id: aws-access-key
   severity: high
   hints: [akia, asia]
-  pattern: '\b(?P<value>(?:AKIA|ASIA)[A-Z0-9]{16})\b'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>(?:AKIA|ASIA)[A-Z0-9]{16})\b'
 - id: github-token
   severity: high
   hints: [ghp_, gho_, ghu_, ghs_, ghr_, github_pat_]
-  pattern: '\b(?P<value>gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>gh[pousr]_[A-Za-z0-9]{30,255}|github_pat_\w{40,255})'
 - id: gitlab-token
   severity: high
   hints: [glpat-]
-  pattern: '\b(?P<value>glpat-[\w-]{20,255})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>glpat-[\w-]{20,255})'
 - id: model-provider-key
   severity: high
   hints: [sk-, hf_, gsk_]
-  pattern: '(?<![\w-])(?P<value>sk-(?=[\w-]{0,80}\d)[\w-]{20,255}|(?:hf|gsk)_[A-Za-z0-9]{30,255})'
+  pattern: '(?:(?<![\w-])|(?<=\\[nrt]))(?P<value>sk-(?=[\w-]{0,80}\d)[\w-]{20,255}|(?:hf|gsk)_[A-Za-z0-9]{30,255})'
 - id: google-api-key
   severity: high
   hints: [aiza]
-  pattern: '\b(?P<value>AIza[\w-]{35})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>AIza[\w-]{35})'
 - id: stripe-key
   severity: high
   hints: [k_live_]
-  pattern: '\b(?P<value>[sr]k_live_[A-Za-z0-9]{16,255})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>[sr]k_live_[A-Za-z0-9]{16,255})'
 - id: slack-token
   severity: high
   hints: [xox, hooks.slack.com]
-  pattern: '\b(?P<value>xox[abprs]-[A-Za-z0-9-]{16,255}|hooks\.slack\.com/services/[A-Za-z0-9/]{30,255})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>xox[abprs]-[A-Za-z0-9-]{16,255}|hooks\.slack\.com/services/[A-Za-z0-9/]{30,255})'
 - id: package-token
   severity: high
   hints: [npm_, pypi-]
-  pattern: '\b(?P<value>npm_[A-Za-z0-9]{36}|pypi-[\w-]{50,255})'
+  pattern: '(?:\b|(?<=\\[nrt]))(?P<value>npm_[A-Za-z0-9]{36}|pypi-[\w-]{50,255})'
 - id: web-token
   severity: medium
   hints: [eyj]
-  pattern: '(?<![\w-])(?P<value>eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+)'
+  pattern: '(?:(?<![\w-])|(?<=\\[nrt]))(?P<value>eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+)'
 - id: url-password
   severity: medium
   hints: ['://']
@@ -51,7 +52,7 @@
 - id: assigned-secret
   severity: medium
   hints: [passw, pwd, secret, token, key, credential]
-  pattern: '(?i)(?:password|passwd|pwd|secret|token|credentials?|(?:api|access|secret|private|signing|auth)[_-]?key)["'']?(?: {0,3}: {0,3}\w{2,8})? {0,20}(?::=|=>|[=:]|\|\||\?\?) {0,20}b?["''`](?P<value>(?![$<{%\[])(?!(?-i:[a-z_.:/-]{1,60}|[A-Z_]{1,60})["''`])[^\s"''`]{8,255})["''`]'
+  pattern: '(?i)(?:password|passwd|pwd|secret|token|credentials?|(?:api|access|secret|private|signing|auth)[_-]?key)\\?["'']?(?: {0,3}: {0,3}\w{2,8})? {0,20}(?::=|=>|[=:]|\|\||\?\?) {0,20}b?\\?["''`](?P<value>(?![$<{%\[])(?!(?-i:[a-z_.:/-]{1,60}|[A-Z_]{1,60})\\?["''`])[^\s"''`]{8,255}?)\\?["''`]'
 - id: assigned-password
   severity: medium
   hints: [passw]
@@ -65,4 +66,4 @@
   severity: medium
   hints: ['=']
   files: ['.env', '.env.*', '*.env', '.envrc']
-  pattern: '(?m)^[ \t#]{0,20}(?:export )?[\w.-]{1,100}[ \t]{0,20}=[ \t]{0,20}(?P<value>"[^"]{1,8000}"|\S.*)'
+  pattern: '(?m)^[ \t#]{0,20}(?:export )?[\w.-]{1,100}[ \t]{0,20}=[ \t]{0,20}(?P<value>"[^"]{1,8000}"|''[^'']{1,8000}''|\S.*)'
