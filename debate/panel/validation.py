@@ -73,7 +73,7 @@ def shortfalls(position: Position, case: Case) -> dict[str, list[Evidence]]:
     for check in case.checks:
         held, answer = case.own_stand(check.id), answers.get(check.id)
         free = held.value if held else check.good_answer
-        counts = (answer.answer == free or verified(answer.evidence)) if answer else held
+        counts = (answer.answer in (free, None) or verified(answer.evidence)) if answer else held
         if check.importance == "essential" and not counts:
             lacking[check.id] = answer.evidence if answer else []
     return lacking
