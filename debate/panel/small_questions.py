@@ -8,10 +8,10 @@ from debate.core.call import Message, Prompt
 from debate.panel.case import Ask
 from debate.panel.prompts import render
 
-MOST_SENTENCE_TOKENS = 56
+MOST_SENTENCE_TOKENS = 40
 # Words up to a full stop. A dot inside a name, as in `db.query`, is allowed only between backticks.
 SENTENCE = r"""
-root ::= (" " word){3,28} "."
+root ::= (" " word){3,} "."
 word ::= (name | "`" name ("." name){0,2} "`") ","?
 name ::= [a-zA-Z0-9'_/-]{1,24}
 """
@@ -49,7 +49,11 @@ class Interview:
             messages=self._messages(question, opening), max_tokens=MOST_SENTENCE_TOKENS, grammar=SENTENCE
         )
         completion = self.ask(prompt)
-        return opening + completion.text + ("..." if completion.finish == "truncated" else "")
+        text = opening + completion.text
+        if completion.finish == "stop" or text.endswith("."):
+            return text
+        # A sentence that runs on is mostly sound up to its last comma.
+        return text.rpartition(",")[0] + "." if "," in text else text.rpartition(" ")[0] + "..."
 
     def _messages(self, question: str, opening: str = "") -> list[Message]:
         return [
