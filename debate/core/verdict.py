@@ -14,7 +14,7 @@ from debate.core.rules import disputes
 from debate.core.snapshot import Snapshot, merged
 
 PROVISIONAL = (
-    "An embedded model judged this: it can order code better than chance but cannot tell pass from fail. "
+    "An embedded model judged this: its scores are a rough guide, and it cannot tell pass from fail. "
     "For a verdict, set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, or pass --model."
 )
 

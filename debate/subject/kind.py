@@ -17,6 +17,7 @@ OPENAPI = re.compile(r"""(?m)^[ {]{0,4}"?(?:openapi|swagger)"?:""")
 ROUTE = re.compile(
     r"""\b(?:app|router|api|server|bp|mux|r|\w{1,20}Router)\.(?:get|post|put|patch|delete|route|GET|POST|HandleFunc)"""
     r"""\(\s{0,20}["'`]/|@(?:Get|Post|Put|Delete|Request)Mapping"""
+    r"""|= (?:express\.)?(?:Router|APIRouter|Blueprint)\("""
 )
 
 
