@@ -1,0 +1,1 @@
+"""Measuring a panel on labelled code."""

@@ -1,0 +1,114 @@
+"""Reading labelled rows from a JSONL file."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from pydantic import ConfigDict, ValidationError, field_validator
+
+from debate.core.errors import InputError, explain
+from debate.core.record import Record
+from debate.subject.source import UnreadableError, decode
+from debate.subject.task import read_task
+
+SHAPES = "a row has task, good and bad, or task, solution and grade"
+# `suite/python/34` and `suite/34/model` are both problem 34 of `suite`.
+NUMBERED_ID = re.compile(r"([^/]+)/(?:[^/]+/)*?(\d+)(?:/.*)?")
+
+
+class _Fields(Record):
+    """Any other field, such as tests or a reference answer, is dropped here and so reaches nobody."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    task: str
+    id: str | None = None
+    problem: str | None = None
+    language: str | None = None
+    good: str | None = None
+    bad: str | None = None
+    solution: str | None = None
+    grade: float | None = None
+
+    @field_validator("grade", mode="before")
+    @classmethod
+    def _not_a_flag(cls, grade: object) -> object:
+        if isinstance(grade, bool):
+            raise ValueError("must be a number")
+        return grade
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    id: str | None
+    # Rows of one problem are not independent, so they are resampled together.
+    problem: str
+    task: str
+    language: str
+    # By field: `good` and `bad`, or `solution`.
+    solutions: dict[str, str]
+    grade: float | None
+
+    @property
+    def kind(self) -> str:
+        return "pair" if self.grade is None else "graded row"
+
+    @property
+    def empty_fields(self) -> list[str]:
+        return [field for field, text in self.solutions.items() if not text.strip()]
+
+
+def read_rows(path: Path, limit: int | None = None) -> list[Row]:
+    rows: list[Row] = []
+    problem_of_task: dict[str, str] = {}
+    # Not splitlines, which also breaks at separators that JSON allows inside a string.
+    lines = ((number, line) for number, line in enumerate(_text(path).split("\n"), 1) if line.strip())
+    for number, line in islice(lines, limit):
+        try:
+            rows.append(_row(number, _Fields.model_validate_json(line), problem_of_task))
+        except ValidationError as error:
+            cause = explain(error).replace(" at line 1 column ", " at column ")
+            raise InputError(f"{path}, line {number}: {cause}; write one JSON object a line.") from error
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
+        if rows[-1].kind != rows[0].kind:
+            raise InputError(
+                f"{path}, line {number}: a {rows[-1].kind} follows a {rows[0].kind}; give each kind its file."
+            )
+    return rows
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}).") from error
+    except UnreadableError as error:
+        raise InputError(f"{path} {error}.") from error
+
+
+def _row(line: int, fields: _Fields, problem_of_task: dict[str, str]) -> Row:
+    is_pair = fields.good is not None or fields.bad is not None
+    needed = ("good", "bad") if is_pair else ("solution", "grade")
+    if absent := [name for name in needed if getattr(fields, name) is None]:
+        raise InputError(f"no {' or '.join(absent)}; {SHAPES}.")
+    task = read_task(_with_plain_newlines(fields.task), may_name_file=False)
+    if not task:
+        raise InputError("the task is empty; say what the code is meant to do.")
+    numbered = NUMBERED_ID.fullmatch(fields.id or "")
+    implied = f"{numbered[1]}/{numbered[2]}" if numbered else f"line {line}"
+    return Row(
+        line=line,
+        id=fields.id,
+        problem=fields.problem or problem_of_task.setdefault(task, implied),
+        task=task,
+        language=(fields.language or "").strip().lower(),
+        solutions={name: _with_plain_newlines(getattr(fields, name)) for name in needed if name != "grade"},
+        grade=None if is_pair else fields.grade,
+    )
+
+
+def _with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

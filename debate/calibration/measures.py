@@ -1,0 +1,113 @@
+"""From scored rows to the figures of a calibration."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from debate.calibration.report import Agreement, Figure, Moves, Performance, ScoredRow, Scores, Tally
+from debate.calibration.statistics import Numbers, estimate, krippendorff_alpha, mean, spearman
+from debate.core.position import SEATS
+
+# The columns of a table of scores: each judge alone, then these.
+VOTE, DEBATE, GRADE = range(len(SEATS), len(SEATS) + 3)
+CREDIT = {"right": 1.0, "tie": 0.5, "wrong": 0.0}
+
+
+@dataclass(frozen=True)
+class Pair:
+    problem: str
+    better: Scores
+    worse: Scores
+
+
+def labelled_pairs(rows: Sequence[ScoredRow]) -> list[Pair]:
+    return [Pair(row.problem, row.scores["good"], row.scores["bad"]) for row in rows]
+
+
+def graded_pairs(rows: Sequence[ScoredRow], task_at_line: dict[int, str]) -> list[Pair]:
+    """Every two solutions to one task that have different grades."""
+    by_task = defaultdict(list)
+    for row in rows:
+        by_task[task_at_line[row.line]].append(row)
+    return [
+        Pair(better.problem, better.scores["solution"], worse.scores["solution"])
+        for rivals in by_task.values()
+        for better, worse in permutations(rivals, 2)
+        if (better.grade or 0) > (worse.grade or 0)
+    ]
+
+
+def accuracy(pairs: Sequence[Pair]) -> Performance:
+    settled = [pair.better.status == pair.worse.status == "consensus" for pair in pairs]
+    problems = [pair.problem for pair in pairs]
+    return _performance(lambda table, column: mean(table[:, column]), _credits(pairs), problems, settled)
+
+
+def correlation(rows: Sequence[ScoredRow]) -> Performance:
+    return _performance(
+        lambda table, column: spearman(table[:, column], table[:, GRADE]),
+        _table([[*_columns(row.scores["solution"]), row.grade] for row in rows], GRADE + 1),
+        [row.problem for row in rows],
+        [row.status == "settled" for row in rows],
+    )
+
+
+def moves(pairs: Sequence[Pair]) -> Moves:
+    earned, problems = _credits(pairs), [pair.problem for pair in pairs]
+
+    def tally(before: str, after: str) -> Tally:
+        moved = (earned[:, VOTE] == CREDIT[before]) & (earned[:, DEBATE] == CREDIT[after])
+        return Tally(**dict(estimate(mean, moved.astype(float), problems)), count=int(moved.sum()))
+
+    return Moves(
+        **{f"{before}_to_{after}": tally(before, after) for before, after in permutations(CREDIT, 2)}
+    )
+
+
+def agreement(rows: Sequence[ScoredRow]) -> Agreement:
+    # A solution that several rows share was judged once, and counts once.
+    solutions = {scores.run: (row.problem, scores) for row in rows for scores in row.scores.values()}.values()
+
+    def alpha(totals: Callable[[Scores], list[float | None]]) -> Figure:
+        usable = [(problem, totals(s)) for problem, s in solutions if len(SEATS) - totals(s).count(None) > 1]
+        table = _table([scores for _, scores in usable], len(SEATS))
+        return estimate(krippendorff_alpha, table, [problem for problem, _ in usable])
+
+    return Agreement(before=alpha(lambda s: s.judges), after=alpha(lambda s: s.judges_after))
+
+
+def _performance(
+    measure: Callable[[Numbers, int], float], table: Numbers, problems: list[str], settled: list[bool]
+) -> Performance:
+    def figure(column: int, among: Sequence[bool] | bool = True) -> Figure:
+        kept = np.flatnonzero(~np.isnan(table[:, column]) & np.array(among, dtype=bool))
+        return estimate(lambda rows: measure(rows, column), table[kept], [problems[at] for at in kept])
+
+    return Performance(
+        judges=[figure(column) for column in range(len(SEATS))],
+        vote=figure(VOTE),
+        debate=figure(DEBATE),
+        # Both from the same resample, since they share most of their noise.
+        debate_minus_vote=estimate(lambda rows: measure(rows, DEBATE) - measure(rows, VOTE), table, problems),
+        settled=figure(DEBATE, settled),
+        unresolved=figure(DEBATE, [not agreed for agreed in settled]),
+    )
+
+
+def _credits(pairs: Sequence[Pair]) -> Numbers:
+    """1 where the better solution scored higher, a half for a tie and 0 where it scored lower."""
+    better = _table([_columns(pair.better) for pair in pairs], DEBATE + 1)
+    worse = _table([_columns(pair.worse) for pair in pairs], DEBATE + 1)
+    earned: Numbers = (np.sign(better - worse) + 1) / 2
+    return earned
+
+
+def _columns(scores: Scores) -> list[float | None]:
+    return [*scores.judges, scores.vote, scores.debate]
+
+
+def _table(rows: Sequence[Sequence[float | None]], width: int) -> Numbers:
+    return np.array(rows, dtype=float).reshape(len(rows), width)
