@@ -160,6 +160,12 @@ def test_a_bad_row_is_named_before_anything_is_paid(calibrate, provider, row, ca
     assert cause in outcome.stderr
 
 
+def test_an_unknown_language_is_pointed_out(project):
+    data = write(project, [pair(1, "a", "b", language="pyton")])
+
+    assert "'pyton' is not known" in run("calibrate", data, "--model", "external", "--no-wait").stderr
+
+
 def test_problems_come_from_the_field_the_id_or_the_task(tmp_path):
     ids = ["set/python/7", "set/go/7", "set/7/0/model", "set/8", 9]
     rows = [pair(n, "a", "b", id=name) for n, name in enumerate(ids)]

@@ -21,7 +21,7 @@ SUFFIXES = {
     "shell": "sh",
     "typescript": "ts",
 }
-OWN_SUFFIXES = {"c", "java", "lua", "php", "scala", "sql", "swift", *SUFFIXES.values()}
+SUFFIXES |= {name: name for name in ("c", "java", "lua", "php", "scala", "sql", "swift", *SUFFIXES.values())}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Sample:
 
 
 def samples_of(row: Row) -> dict[str, Sample]:
-    suffix = row.language if row.language in OWN_SUFFIXES else SUFFIXES.get(row.language, "txt")
+    suffix = SUFFIXES.get(row.language, "txt")
     return {field: Sample(row.task, f"solution.{suffix}", text) for field, text in row.solutions.items()}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from debate.bus.spec_file import find_spec
 from debate.calibration import measures
-from debate.calibration.blinding import in_blind_order, samples_of
+from debate.calibration.blinding import SUFFIXES, in_blind_order, samples_of
 from debate.calibration.dataset import Row, read_rows
 from debate.calibration.report import Calibration, Pairwise, RowStatus, ScoredRow, Scores
 from debate.core.call import total_usage
@@ -36,6 +36,8 @@ def run_calibration(
     for row in rows:
         for field in row.empty_fields:
             progress.notice(f"{data}, line {row.line}: `{field}` is empty, so the row is left out.")
+    for language in sorted({row.language for row in rows if row.language} - SUFFIXES.keys()):
+        progress.notice(f"{data}: the language '{language}' is not known, so judges see it as plain text.")
     samples = in_blind_order([row for row in rows if not row.empty_fields])
     if not samples:
         raise InputError(f"{data} holds nothing to judge; every row has an empty solution.")

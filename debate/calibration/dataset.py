@@ -70,7 +70,8 @@ def read_rows(path: Path, limit: int | None = None) -> list[Row]:
             rows.append(_row(number, _Fields.model_validate_json(line), problem_of_task))
         except ValidationError as error:
             cause = explain(error).replace(" at line 1 column ", " at column ")
-            raise InputError(f"{path}, line {number}: {cause}; write one JSON object a line.") from error
+            cure = SHAPES if error.errors()[0]["loc"] else "write one JSON object a line"
+            raise InputError(f"{path}, line {number}: {cause}; {cure}.") from error
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
         if rows[-1].kind != rows[0].kind:
