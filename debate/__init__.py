@@ -4,11 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from debate.api import evaluate, evaluate_each
+    from debate.api import calibrate, evaluate, evaluate_each, facts
     from debate.core.errors import DebateError, InputError, UnfinishedError
     from debate.core.result import Result
 
-__all__ = ["DebateError", "InputError", "Result", "UnfinishedError", "evaluate", "evaluate_each"]
+__all__ = [
+    "DebateError",
+    "InputError",
+    "Result",
+    "UnfinishedError",
+    "calibrate",
+    "evaluate",
+    "evaluate_each",
+    "facts",
+]
 
 _HOMES = ("debate.core.errors", "debate.api")
 

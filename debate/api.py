@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
+from debate.calibration.calibrate import run_calibration
+from debate.calibration.report import Calibration
+from debate.core.facts import Facts
 from debate.core.result import Result
 from debate.core.settings import Options, Settings
 from debate.evaluation.evaluate import Job, run_job
 from debate.panel.configuration import load_settings
 from debate.panel.progress import Progress
+from debate.subject.facts import survey
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -42,6 +46,18 @@ def evaluate_each(
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
     return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _Logged())
+
+
+def facts(paths: Paths) -> Facts:
+    """What can be known about the paths with no model."""
+    return survey(_listed(paths))
+
+
+def calibrate(
+    data: str | Path, *, limit: int | None = None, spec: str | Path | None = None, **options: Unpack[Options]
+) -> Calibration:
+    """Measure a panel on labelled pairs or graded code."""
+    return run_calibration(Path(data), _settings(options), _Logged(), limit, spec)
 
 
 class _Logged(Progress):

@@ -4,6 +4,7 @@ description: Code that serves an HTTP or RPC API, or an API definition, which is
 criteria:
   - id: correctness
     weight: 30
+    facts: [correctness]
     description: Valid requests return the data and make the changes that the task or contract calls for.
     levels:
       1: The main operations cannot work as written.
@@ -15,6 +16,7 @@ criteria:
     keywords: [get, post, put, patch, delete, route, handler, controller, rpc, return, select, insert, update, where, transaction, page]
   - id: security
     weight: 30
+    facts: [security, secret]
     description: Callers reach only the data and actions they are entitled to. Count protection that middleware or a gateway is shown to apply.
     levels:
       1: An anonymous caller can run code or queries, or read or change protected data.
@@ -26,6 +28,7 @@ criteria:
     keywords: [auth, authorize, middleware, permission, role, scope, owner, token, jwt, session, password, secret, query, sql, exec, cors, csrf, redirect]
   - id: reliability
     weight: 20
+    facts: [error_handling]
     description: Malformed requests, failing dependencies and heavy load have controlled outcomes. Exploits belong to security.
     levels:
       1: One bad request or failed dependency can stop the service or corrupt data.
@@ -48,6 +51,7 @@ criteria:
     keywords: [status, response, request, json, header, path, paths, schema, message, service, version, openapi, content-type, deprecated]
   - id: maintainability
     weight: 10
+    facts: [complexity, duplication, dead_code, todo]
     description: A newcomer can add or change an operation. Do not mark a file down for tests that would live elsewhere.
     levels:
       1: What an operation does cannot be worked out by reading it.

@@ -4,6 +4,7 @@ description: Source code in any language, reviewed as it would be before a merge
 criteria:
   - id: correctness
     weight: 35
+    facts: [correctness]
     description: Valid input, boundary cases included, gives the result that the task or the evident intent calls for.
     levels:
       1: It cannot run, or its main purpose is not implemented.
@@ -15,6 +16,7 @@ criteria:
     keywords: [return, if, else, for, while, switch, index, length, range, empty, compare, sort, round, lock, await]
   - id: security
     weight: 20
+    facts: [security, secret]
     description: Hostile input cannot run commands, gain access or expose secrets. Code with no such exposure scores 5.
     levels:
       1: An outsider can run code or queries, or take credentials, with no precondition.
@@ -26,6 +28,7 @@ criteria:
     keywords: [password, secret, token, auth, input, eval, exec, shell, subprocess, query, sql, path, pickle, html, random, hash, verify, unsafe, strcpy]
   - id: robustness
     weight: 15
+    facts: [error_handling]
     description: Invalid input and failed operations are reported, and leave state and resources in order.
     levels:
       1: An ordinary failure loses or corrupts data.
@@ -37,6 +40,7 @@ criteria:
     keywords: [try, catch, except, finally, raise, throw, error, err, panic, unwrap, defer, close, timeout, retry, rollback, validate]
   - id: maintainability
     weight: 20
+    facts: [complexity, duplication, dead_code, todo]
     description: A newcomer can understand, test and change it. Do not mark a file down for tests that would live elsewhere.
     levels:
       1: Its intent cannot be recovered without running it.

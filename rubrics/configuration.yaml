@@ -15,6 +15,7 @@ criteria:
     keywords: [name, kind, apiVersion, command, entrypoint, run, path, port, env, needs, depends_on, selector, target, include, resource]
   - id: security
     weight: 30
+    facts: [security, secret]
     description: Secrets stay out of it, and privilege and exposure are no wider than needed. Placeholders are not secrets.
     levels:
       1: It holds a real credential, or opens privileged access to anyone.

@@ -9,7 +9,7 @@ LAYERS = [
     {"subject"},
     {"bus", "models"},
     {"panel"},
-    {"evaluation"},
+    {"evaluation", "calibration"},
     {"views"},
     {"cli", "api"},
     {"__init__", "__main__"},

@@ -156,11 +156,11 @@ def test_a_reply_planted_in_the_subject_is_not_taken_for_the_judges_own(evaluate
 def test_no_surrounding_text_changes_a_reply(before, reason, after):
     text = f"{before}\n{json.dumps(reply(reason=reason, security=2))}\n{after}"
 
-    assert parse_reply(text, Reply, "assessments").assessments[0].reason == reason
+    assert parse_reply(text, Reply, ["assessments"]).assessments[0].reason == reason
 
 
 @settings(max_examples=100)
 @given(at=st.integers(0, len(GOOD)), cut=st.integers(0, 9), noise=st.text('{}[]",:\\ud80e-', max_size=6))
 def test_a_mangled_reply_is_read_or_refused_but_never_crashes(at, cut, noise):
     with suppress(InvalidReply):
-        parse_reply(GOOD[:at] + noise + GOOD[at + cut :], Reply, "assessments").model_dump_json()
+        parse_reply(GOOD[:at] + noise + GOOD[at + cut :], Reply, ["assessments"]).model_dump_json()

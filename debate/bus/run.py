@@ -1,34 +1,25 @@
 """The files of one run."""
 
 import shlex
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
 from debate.bus import files, report
+from debate.bus.records import Failure, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
 from debate.bus.spec_file import dump_spec, read_spec
 from debate.core.call import Call, Usage, total_usage
 from debate.core.debate import Debate, replay
 from debate.core.errors import InputError
+from debate.core.leads import with_leads
+from debate.core.lookup import Lookup
 from debate.core.position import META_SEAT, SEATS, Position, Turn
-from debate.core.record import Stored, digest
+from debate.core.record import digest
 from debate.core.request import Request
-from debate.core.snapshot import Snapshot
+from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Spec
-
-
-class Failure(Stored):
-    """Why a turn could not be taken. It lasts until the turn is handed out again."""
-
-    message: str
-
-
-class Seal(Stored):
-    """Digests of what the judges were given. Every report's chain starts from these."""
-
-    request: str
-    spec: str
 
 
 class Run:
@@ -94,7 +85,9 @@ class Run:
         return report.parse(text, digest(self._sealed.request, self._sealed.spec), seat)
 
     def debate(self, before_round: int | None = None) -> Debate:
-        return replay(self.spec, (p for seat in SEATS for p in self.report(seat).positions[:before_round]))
+        return replay(
+            self._spec_with_leads, (p for seat in SEATS for p in self.report(seat).positions[:before_round])
+        )
 
     def is_taken(self, turn: Turn) -> bool:
         if turn.seat == META_SEAT:
@@ -153,8 +146,35 @@ class Run:
         number = 1 + max((int(p.stem[4:]) for p in self.folder.glob(f"calls/{turn.key}.*.json")), default=0)
         files.save(self.folder / "calls" / f"{turn.key}.{number:03}.json", call)
 
+    def lookup(self, turn: Turn, key: str) -> Lookup | None:
+        path = self.folder / "lookups" / f"{turn.key}.{key}.json"
+        return files.load(path, StoredLookup).lookup if path.exists() else None
+
+    def publish_lookup(self, turn: Turn, key: str, lookup: Lookup) -> None:
+        files.save(self.folder / "lookups" / f"{turn.key}.{key}.json", StoredLookup(lookup=lookup))
+
+    def publish_document(self, document: Document) -> str:
+        """Add to the snapshot. Returns the digest by which a position refers to it."""
+        name = digest(document.path, document.text)
+        files.save(self.folder / "context" / f"{name}.json", StoredDocument(document=document))
+        return name
+
+    def joined(self, lookups: Iterable[Lookup]) -> dict[str, Document]:
+        documents = {}
+        for name in {name for lookup in lookups for name in lookup.joined.values()}:
+            path = self.folder / "context" / f"{Path(name).name}.json"
+            document = files.load(path, StoredDocument).document
+            if digest(document.path, document.text) != name:
+                raise InputError(f"{path} was edited; restore it or pass --fresh.")
+            documents[document.path] = document
+        return documents
+
     def usage(self) -> Usage:
         return total_usage(call.completion.usage for call in self.calls())
+
+    @cached_property
+    def _spec_with_leads(self) -> Spec:
+        return with_leads(self.spec, self.snapshot.findings)
 
     @property
     def _seal_path(self) -> Path:

@@ -11,7 +11,7 @@ from debate.bus import files
 from debate.bus.run import Run
 from debate.core.errors import InputError
 from debate.core.record import Stored
-from debate.core.request import Question, Request
+from debate.core.request import Place, Question, Request
 from debate.core.snapshot import Snapshot
 
 
@@ -36,7 +36,9 @@ class Store:
     def lock(self, fingerprint: str) -> AbstractContextManager[None]:
         return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 
-    def create(self, stem: str, fingerprint: str, question: Question, snapshot: Snapshot) -> Run:
+    def create(
+        self, stem: str, fingerprint: str, question: Question, snapshot: Snapshot, place: Place | None
+    ) -> Run:
         now = datetime.now().astimezone()
         run = self._claim(slug(stem), f"{now:%Y-%m-%d}")
         files.save(run.snapshot_path, snapshot)
@@ -45,6 +47,7 @@ class Store:
             run=run.name,
             fingerprint=fingerprint,
             created_at=now,
+            place=place,
             snapshot_digest=files.content_digest(run.snapshot_path),
         )
         files.save(run.request_path, request)

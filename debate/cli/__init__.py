@@ -7,8 +7,10 @@ import sys
 import click
 
 from debate.cli import exits
+from debate.cli.calibrate import calibrate
 from debate.cli.doctor import doctor
 from debate.cli.evaluate import evaluate
+from debate.cli.facts import facts
 from debate.cli.seat import seat
 
 
@@ -35,7 +37,9 @@ class Edge(click.Group):
 
 
 @click.group(
-    cls=Edge, commands=[doctor, evaluate, seat], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Edge,
+    commands=[calibrate, doctor, evaluate, facts, seat],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="debate-judge")
 def cli() -> None:

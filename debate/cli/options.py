@@ -58,6 +58,8 @@ def panel(command: F) -> F:
         click.option("--max-tokens", type=int, help="The limit for models with no known price."),
         click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
         click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
+        switch("--run-code", help="Let judges run experiments, in a sandbox."),
+        switch("--confine", help="Keep judges from reading any file that was not named."),
         switch("--fresh", help="Judge again, even if this was judged before."),
         switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from debate.core.evidence import Evidence, verified
+from debate.core.lookup import Lookup
 from debate.core.position import SEATS, Objection, Position, Value
 from debate.core.record import Record
 from debate.core.spec import Spec
@@ -64,6 +65,10 @@ class Debate:
     def rebuttals(self) -> int:
         return len(self.rounds) - 1
 
+    @property
+    def lookups(self) -> list[Lookup]:
+        return [lookup for past in self.rounds for position in past.positions for lookup in position.lookups]
+
     def values(self, item: str, after_round: int = -1) -> list[Value | None]:
         """The accepted values by seat."""
         stands = self.rounds[after_round].stands[item]
@@ -91,8 +96,7 @@ def replay(spec: Spec, positions: Iterable[Position]) -> Debate:
 
 
 def _opening(spec: Spec, positions: list[Position]) -> Round:
-    # A failed check can cap a score, so it needs evidence as a score does. A passed one does not.
-    needless = {(check.id, check.good_answer) for check in spec.checklist}
+    needless = {(check.id, check.presumed) for check in spec.checklist}
     stands: Stands = {item: {} for item in spec.items}
     for position in positions:
         for item, value, reason, evidence in position.claims:

@@ -1,6 +1,7 @@
 """A turn, and the position that a judge takes in it."""
 
 from debate.core.evidence import Evidence
+from debate.core.lookup import Lookup
 from debate.core.record import Record, Stored
 from debate.core.snapshot import Span
 
@@ -53,6 +54,7 @@ class Position(Turn):
     checks: list[Answer] = []
     objections: list[Objection] = []
     unread: list[Span] = []
+    lookups: list[Lookup] = []
 
     @property
     def claims(self) -> list[tuple[str, Value, str, list[Evidence]]]:

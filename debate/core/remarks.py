@@ -4,7 +4,32 @@ from statistics import fmean
 
 from debate.core.debate import Debate, Stand
 from debate.core.evidence import Evidence, Shows
+from debate.core.position import SEATS
 from debate.core.result import Remark
+from debate.core.scoring import lead_results
+from debate.core.snapshot import Snapshot
+
+
+def weaknesses(debate: Debate, snapshot: Snapshot) -> list[Remark]:
+    """Findings that cap a score, then what the judges cite, then other findings that still stand."""
+    cited = {(remark.path, remark.line): remark for remark in remarks(debate, "weakness")}
+    capping: dict[tuple[str, int], Remark] = {}
+    others: dict[tuple[str, int], Remark] = {}
+    for lead in lead_results(debate):
+        if lead.dismissed or not lead.criterion:
+            continue
+        place, lines = (lead.path, lead.line), snapshot.by_path[lead.path].lines
+        found = Remark(
+            criterion=lead.criterion,
+            path=lead.path,
+            line=lead.line,
+            quote="".join(lines[lead.line - 1 : lead.line]).strip()[:200],
+            note=lead.message,
+            seats=[seat for seat, answer in zip(SEATS, lead.answers, strict=True) if answer],
+        )
+        remark = cited.get(place, found).model_copy(update={"rule": lead.rule})
+        (capping if lead.holds_cap else cited if place in cited else others).update({place: remark})
+    return list((capping | cited | others | capping).values())
 
 
 def remarks(debate: Debate, kind: Shows) -> list[Remark]:

@@ -37,6 +37,8 @@ class Question(Record):
     # None when the spec was given.
     commission: Commission | None = None
     context_tokens: int | None = None
+    confined: bool = False
+    run_code: bool = False
 
     def model_at(self, seat: int) -> str:
         return self.commission.model if seat == META_SEAT and self.commission else self.seats[seat - 1].model
@@ -46,8 +48,19 @@ class Question(Record):
         return any(is_embedded(seat.model) for seat in self.seats)
 
 
+class Place(Record):
+    """Where the project that judges may look into lies."""
+
+    # From the `.specs` folder, so that machines which mount it elsewhere agree.
+    root: str
+    # The folder, from the root, that the subject's paths start at.
+    base: str
+    neighbours: list[str]
+
+
 class Request(Question, Stored):
     run: str
     fingerprint: str
     created_at: datetime
     snapshot_digest: str
+    place: Place | None = None

@@ -4,7 +4,8 @@ from typing import Literal
 
 from debate.core.call import Usage
 from debate.core.debate import Move, Stand
-from debate.core.position import Objection, Value
+from debate.core.lookup import Lookup
+from debate.core.position import SEATS, Objection, Value
 from debate.core.record import Record, Stored
 from debate.core.request import Seat
 from debate.core.snapshot import Finding, Skipped, Span
@@ -36,7 +37,8 @@ class CriterionResult(Record):
 
     @property
     def note(self) -> str:
-        notes = [f"capped by {', '.join(self.capped_by)}"] if self.capped_by else []
+        more = f" and {len(self.capped_by) - 1} more" * (len(self.capped_by) > 1)
+        notes = [f"capped by {self.capped_by[0]}{more}"] if self.capped_by else []
         if not self.resolved:
             notes.append("short of a judge" if None in self.scores else "unresolved")
         return "; ".join(notes)
@@ -50,6 +52,15 @@ class CheckResult(Record):
     answers: list[bool | None]
     # None without a majority.
     passed: bool | None
+
+
+class LeadResult(Finding):
+    id: str
+    criterion: str | None
+    # True confirms the finding.
+    answers: list[bool | None]
+    dismissed: bool
+    holds_cap: bool
 
 
 class Dispute(Record):
@@ -73,6 +84,13 @@ class Remark(Record):
     quote: str
     note: str
     seats: list[int]
+    # The rule by which a program found it, if one did.
+    rule: str | None = None
+
+    @property
+    def source(self) -> str:
+        judges = [f"{len(self.seats)} of {len(SEATS)} judges"] * bool(self.seats)
+        return " and ".join(["static analysis"] * bool(self.rule) + judges)
 
 
 class Result(Stored):
@@ -88,17 +106,24 @@ class Result(Stored):
     recommendation: str
     criteria: list[CriterionResult]
     checks: list[CheckResult]
+    leads: list[LeadResult]
     disputes: list[Dispute]
     # Most important first.
     strengths: list[Remark]
     weaknesses: list[Remark]
     findings: list[Finding]
+    lookups: list[Lookup]
     unread: list[Span]
     skipped: list[Skipped]
     # Why an incomplete run could not finish.
     problems: list[str]
     panel: list[Seat]
     usage: Usage
+
+    @property
+    def notices(self) -> list[Finding]:
+        """What the user should hear of, whatever the judges made of it."""
+        return [found for found in self.findings if found.category in ("secret", "injection")]
 
     @property
     def open_disputes(self) -> list[Dispute]:

@@ -3,6 +3,7 @@
 from itertools import permutations
 
 from debate.core.debate import Debate
+from debate.core.leads import Lead
 from debate.core.position import SEATS, Turn
 
 WIDEST_SCORE_GAP = 1.0
@@ -43,11 +44,16 @@ def _wide_scores(debate: Debate) -> dict[str, str]:
 
 
 def _split_checks(debate: Debate) -> dict[str, str]:
-    return {
-        check.id: "the judges are split on an essential check"
-        for check in debate.spec.essentials
-        if len(set(debate.counted(check.id))) > 1
-    }
+    causes = {}
+    for check in debate.spec.checklist:
+        answers = debate.counted(check.id)
+        if isinstance(check, Lead):
+            # Silence confirms a finding, so one judge who dismisses it is at odds with the rest.
+            if check.caps and False in answers and (True in answers or len(answers) == 1):
+                causes[check.id] = "the judges are split on a finding that caps a score"
+        elif check.binding and len(set(answers)) > 1:
+            causes[check.id] = "the judges are split on an essential check"
+    return causes
 
 
 def _objected(debate: Debate) -> dict[str, str]:

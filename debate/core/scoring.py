@@ -5,8 +5,9 @@ from math import fsum
 from statistics import fmean, median
 
 from debate.core.debate import Debate
+from debate.core.leads import leads_of, own_checks
 from debate.core.position import SEATS
-from debate.core.result import CheckResult, CriterionResult
+from debate.core.result import CheckResult, CriterionResult, LeadResult
 from debate.core.rules import disputes
 
 CAP = 2.0
@@ -15,11 +16,29 @@ MAJORITY = len(SEATS) // 2 + 1
 
 def check_results(debate: Debate) -> list[CheckResult]:
     results = []
-    for check in debate.spec.checklist:
-        answers = [None if value is None else bool(value) for value in debate.values(check.id)]
+    for check in own_checks(debate.spec):
+        answers = _answers(debate, check.id)
         decided = max(answers.count(True), answers.count(False)) >= MAJORITY
         passed = answers.count(check.good_answer) >= MAJORITY if decided else None
         results.append(CheckResult(**check.model_dump(), answers=answers, passed=passed))
+    return results
+
+
+def lead_results(debate: Debate) -> list[LeadResult]:
+    results = []
+    for lead in leads_of(debate.spec):
+        answers = _answers(debate, lead.id)
+        dismissed = answers.count(False) >= MAJORITY
+        results.append(
+            LeadResult(
+                **dict(lead.finding),
+                id=lead.id,
+                criterion=lead.criterion,
+                answers=answers,
+                dismissed=dismissed,
+                holds_cap=lead.caps and not dismissed,
+            )
+        )
     return results
 
 
@@ -76,4 +95,10 @@ def _unsettled(debate: Debate) -> set[str]:
 
 
 def _caps(debate: Debate, criterion: str) -> list[str]:
-    return [check.id for check in failed_essentials(debate) if check.criterion == criterion]
+    checks = [check.id for check in failed_essentials(debate) if check.criterion == criterion]
+    leads = [lead for lead in lead_results(debate) if lead.holds_cap and lead.criterion == criterion]
+    return checks + [f"{lead.path}:{lead.line}" for lead in leads]
+
+
+def _answers(debate: Debate, item: str) -> list[bool | None]:
+    return [None if value is None else bool(value) for value in debate.values(item)]

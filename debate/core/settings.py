@@ -29,6 +29,8 @@ class Settings(Record):
     no_egress: bool = False
     fresh: bool = False
     no_wait: bool = False
+    confine: bool = False
+    run_code: bool = False
 
     @field_validator("model")
     @classmethod
@@ -54,3 +56,5 @@ class Options(TypedDict, total=False):
     no_egress: bool | None
     fresh: bool | None
     no_wait: bool | None
+    confine: bool | None
+    run_code: bool | None

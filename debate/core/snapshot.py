@@ -20,6 +20,10 @@ class Document(Record):
         # Not splitlines(): editors do not break at form feeds or U+2028.
         return self.text.removesuffix("\n").split("\n")
 
+    @property
+    def whole(self) -> "Span":
+        return Span(path=self.path, first=1, last=len(self.lines))
+
 
 class Finding(Record):
     """Something that a program noticed, with no model."""
@@ -30,6 +34,11 @@ class Finding(Record):
     severity: Literal["high", "medium", "low"]
     message: str
     rule: str
+
+    @property
+    def caps(self) -> bool:
+        """Only precise rules are rated high, so these hold a score down until a majority dismisses them."""
+        return self.severity == "high" and self.category in ("security", "secret")
 
 
 class Skipped(Record):
@@ -59,10 +68,29 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return joined
 
 
+def without(spans: Iterable[Span], removed: Iterable[Span]) -> list[Span]:
+    cuts: dict[str, list[Span]] = {}
+    for cut in merged(removed):
+        cuts.setdefault(cut.path, []).append(cut)
+    rest = []
+    for span in merged(spans):
+        first = span.first
+        for cut in cuts.get(span.path, []):
+            if cut.first <= span.last and cut.last >= first:
+                if cut.first > first:
+                    rest.append(Span(path=span.path, first=first, last=cut.first - 1))
+                first = cut.last + 1
+        if first <= span.last:
+            rest.append(Span(path=span.path, first=first, last=span.last))
+    return rest
+
+
 class Snapshot(Stored):
     documents: list[Document]
     skipped: list[Skipped] = []
     findings: list[Finding] = []
+    # Figures from static analysis, a line each.
+    facts: list[str] = []
 
     @cached_property
     def by_path(self) -> dict[str, Document]:

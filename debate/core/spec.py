@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from debate.core.record import Record, Stored
+from debate.core.snapshot import Finding
 
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64, strip_whitespace=True)]
 Text = Annotated[str, StringConstraints(min_length=1, strip_whitespace=True)]
@@ -59,7 +60,12 @@ class Criterion(Authored):
     description: Text
     levels: dict[int, Text] = {}
     question: str = Field(default="", description="A yes/no form for the embedded model; yes is good.")
+    facts: list[Text] = Field(default=[], description="The categories of finding that bear on it.")
     keywords: list[Text] = Field(default=[], description="Words that mark the passages worth reading.")
+
+    def concerns(self, finding: Finding) -> bool:
+        implied = ["security", "secret"] if "secur" in self.id.lower() else [self.id]
+        return finding.category in (self.facts or implied)
 
 
 class Check(Authored):
@@ -71,6 +77,16 @@ class Check(Authored):
     @property
     def good_answer(self) -> bool:
         return self.importance != "pitfall"
+
+    @property
+    def presumed(self) -> bool:
+        """The answer that needs no evidence. The other can change a score, so it needs some."""
+        return self.good_answer
+
+    @property
+    def binding(self) -> bool:
+        """Whether its answer acts on the score, and so a split on it is debated."""
+        return self.importance == "essential"
 
 
 class Spec(Authored, Stored):

@@ -7,7 +7,7 @@ from debate.core.call import Usage
 from debate.core.debate import Debate
 from debate.core.history import dispute_history
 from debate.core.position import SEATS
-from debate.core.remarks import remarks
+from debate.core.remarks import remarks, weaknesses
 from debate.core.request import Request
 from debate.core.result import Result, Status, Verdict
 from debate.core.rules import disputes
@@ -39,10 +39,12 @@ def conclude(
         recommendation=recommendation,
         criteria=scoring.criterion_results(debate),
         checks=scoring.check_results(debate),
+        leads=scoring.lead_results(debate),
         disputes=dispute_history(debate),
         strengths=remarks(debate, "strength"),
-        weaknesses=remarks(debate, "weakness"),
+        weaknesses=weaknesses(debate, snapshot),
         findings=snapshot.findings,
+        lookups=debate.lookups,
         unread=merged(span for position in debate.rounds[0].positions for span in position.unread),
         skipped=snapshot.skipped,
         problems=list(problems),

@@ -15,6 +15,8 @@ from debate.panel.progress import Plan, Progress
 from debate.panel.session import Matter, Session
 from debate.subject.capture import Subject, capture, capture_diff, given_path
 from debate.subject.kind import kind_of
+from debate.subject.project import project_around
+from debate.subject.source import real_path
 from debate.subject.task import read_task
 
 MOST_PATHS_NAMED = 40
@@ -53,7 +55,10 @@ def _prepare(job: Job, settings: Settings, progress: Progress) -> tuple[Session,
     if not job.spec:
         paths = sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
         basis = Commission(model=session.meta_model, rubric=spec.model_copy(update={"task": ""}), paths=paths)
-    return session, [session.matter(subject, task, basis) for subject in subjects]
+    # Solutions that are judged apart are not offered to each other's judges as context.
+    apart = {real_path(given_path(path)) for path in job.paths} if job.each else set()
+    project = project_around(Path.cwd(), {settings.specs_dir.resolve(), *apart})
+    return session, [session.matter(subject, task, basis, project) for subject in subjects]
 
 
 def _subjects(job: Job, settings: Settings) -> list[Subject]:

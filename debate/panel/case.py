@@ -2,14 +2,14 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from debate.core.call import Completion, Prompt
 from debate.core.debate import Debate, Stand
 from debate.core.position import Turn
 from debate.core.request import Request
 from debate.core.rules import disputes
-from debate.core.snapshot import Snapshot
+from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Check, Criterion, Spec
 
 Ask = Callable[[Prompt], Completion]
@@ -28,6 +28,8 @@ class Case:
     turn: Turn
     # Holds the earlier rounds only, so no judge sees what another says in this one.
     debate: Debate
+    # What can be cited: the snapshot, what was read or run in earlier rounds, and this judge's own lookups.
+    documents: dict[str, Document] = field(default_factory=dict)
 
     @property
     def spec(self) -> Spec:

@@ -15,10 +15,14 @@ def consensus_report(result: Result, task: str) -> str:
     parts = [
         *_summary(result),
         *_checklist(result),
+        *_leads(result),
         *_section("Weaknesses", map(_remark, result.weaknesses[:MOST_REMARKS])),
         *_section("Strengths", map(_remark, result.strengths[:MOST_REMARKS])),
         *_section("Disputes", (part for dispute in result.disputes for part in _dispute(dispute))),
         *_section("What remains open", _open_points(result)),
+        *_section(
+            "Investigation", ["\n".join(dict.fromkeys(f"- {inline(str(each))}" for each in result.lookups))]
+        ),
         *_section("Notices", _notices(result)),
         *_section("Task", [fenced(task)] if task else []),
         *_section("Panel", _panel(result)),
@@ -65,13 +69,28 @@ def _checklist(result: Result) -> list[str]:
     return _section("Checklist", [table(heads, rows)] if rows else [])
 
 
+def _leads(result: Result) -> list[str]:
+    words = {True: "confirms", False: "dismisses", None: "-"}
+    rows = [
+        [
+            lead.id,
+            f"{inline(lead.path)}:{lead.line} {prose(lead.message)}",
+            *(words[answer] for answer in lead.answers),
+            "dismissed" if lead.dismissed else "**caps the score**" if lead.holds_cap else "stands",
+        ]
+        for lead in result.leads[:MOST_LISTED]
+    ]
+    heads = ["Lead", "Finding", *(f"Judge {seat}" for seat in SEATS), "Outcome"]
+    return _section("Findings of static analysis", [table(heads, rows)] if rows else [])
+
+
 def _outcome(passed: bool | None) -> str:
     return {True: "passed", False: "**failed**", None: "no majority"}[passed]
 
 
 def _remark(remark: Remark) -> str:
     return (
-        f"- **{inline(remark.path)}:{remark.line}** ({inline(remark.criterion)}; {_judges(remark.seats)}) "
+        f"- **{inline(remark.path)}:{remark.line}** ({inline(remark.criterion)}; {remark.source}) "
         f"{prose(remark.note)}\n\n{fenced(remark.quote, '  ')}"
     )
 
@@ -119,7 +138,7 @@ def _absent(criterion: CriterionResult) -> list[int]:
 def _notices(result: Result) -> Iterator[str]:
     yield "\n".join(
         f"- **{inline(finding.path)}:{finding.line}** {inline(finding.message)}"
-        for finding in result.findings[:MOST_LISTED]
+        for finding in result.notices[:MOST_LISTED]
     )
     if result.unread:
         yield f"Not read by every judge, for want of room: {listed(result.unread)}."

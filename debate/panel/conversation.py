@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -90,8 +90,10 @@ def followed_by(prompt: Prompt, reply: str, response: str) -> Prompt:
     return prompt.model_copy(update={"messages": prompt.messages + exchange})
 
 
-def parse_reply(text: str, kind: type[M], key: str, is_quoted: Callable[[str], bool] = lambda _: False) -> M:
-    """The last JSON object that has `key` and is the model's own. If that one is broken, none counts."""
+def parse_reply(
+    text: str, kind: type[M], keys: Sequence[str], is_quoted: Callable[[str], bool] = lambda _: False
+) -> M:
+    """The last JSON object of the model's own with one of `keys`. If that is broken, none counts."""
     decoder, found, position = json.JSONDecoder(strict=False, object_pairs_hook=_unambiguous), None, 0
     for _ in range(MOST_OBJECTS):
         opening = OPENING.search(text, position)
@@ -101,15 +103,14 @@ def parse_reply(text: str, kind: type[M], key: str, is_quoted: Callable[[str], b
             candidate, position = decoder.raw_decode(text, opening.start())
         except (ValueError, RecursionError):
             position = opening.end()
-            found = None if text.startswith(f'{key}"', position) else found
+            found = None if text.startswith(tuple(f'{key}"' for key in keys), position) else found
         else:
-            found = (
-                candidate if key in candidate and not is_quoted(text[opening.start() : position]) else found
-            )
+            if candidate.keys() & keys and not is_quoted(text[opening.start() : position]):
+                found = candidate
     else:
         raise InvalidReply("it is not one JSON object")
     if found is None:
-        raise InvalidReply(f'it holds no complete JSON object with the key "{key}"')
+        raise InvalidReply(f'it holds no complete JSON object with the key "{keys[0]}"')
     try:
         # Half of a surrogate pair can be written in JSON, but not in a file.
         return kind.model_validate_json(json.dumps(found, ensure_ascii=False).encode(errors="replace"))

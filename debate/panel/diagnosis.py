@@ -11,6 +11,7 @@ from debate.models.embedded.weights import is_ready
 from debate.models.providers import PROVIDERS
 from debate.panel.progress import Progress
 from debate.panel.session import Session
+from debate.subject.sandbox.jail import unavailable
 
 
 class Probe(Record):
@@ -38,6 +39,8 @@ def diagnose(settings: Settings) -> Diagnosis:
         probes.append(Probe(name=name, ok=bool(provider.key_set), needed=False, detail=detail))
     git = shutil.which("git")
     probes.append(Probe(name="git", ok=bool(git), needed=False, detail=git or "not found; --diff needs it"))
+    lack = unavailable()
+    probes.append(Probe(name="sandbox", ok=not lack, needed=False, detail=lack or "--run-code can be used"))
     ready = all(probe.ok for probe in probes if probe.needed)
     return Diagnosis(ready=ready, panel=session.seats, meta_model=session.meta_model, probes=probes)
 

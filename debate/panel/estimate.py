@@ -6,7 +6,7 @@ from debate.core.request import EXTERNAL, Question, is_embedded
 from debate.core.snapshot import Snapshot
 from debate.core.spec import Spec
 from debate.models.pool import ModelPool
-from debate.panel.judge import reading_tokens
+from debate.subject.reading import reading_tokens
 
 BYTES_PER_TOKEN = 3.5
 INSTRUCTION_TOKENS = 900

@@ -11,8 +11,8 @@ from debate.core.evidence import AnyCase
 from debate.core.record import Record
 from debate.core.request import Commission
 from debate.core.spec import Importance, Spec
+from debate.panel.brief import quoted
 from debate.panel.conversation import Conversation, InvalidReply, parse_reply
-from debate.panel.judge import quoted
 from debate.panel.prompts import render
 from debate.panel.schema import strict_schema
 
@@ -53,7 +53,7 @@ def write_spec(commission: Commission, task: str, conversation: Conversation) ->
 
 def _read(text: str, rubric: Spec) -> Spec:
     """The scale and the thresholds stay the rubric's, as does whatever a kept criterion leaves unsaid."""
-    draft = parse_reply(text, _Draft, "criteria")
+    draft = parse_reply(text, _Draft, ["criteria"])
     base = {criterion.id: criterion.model_dump() for criterion in rubric.criteria}
     criteria = []
     for drafted in draft.criteria:

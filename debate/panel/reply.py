@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from debate.core.evidence import Citation
+from debate.core.lookup import Query
 from debate.core.position import Objection
 from debate.core.record import Record
 
@@ -39,7 +40,8 @@ class Answered(Record):
 
 
 class Reply(Record):
-    assessments: list[Scored]
+    lookups: list[Query] = Field(default=[], description="Empty when you give your answer.")
+    assessments: list[Scored] = []
     checks: list[Answered] = []
     objections: list[Objection] = Field(default=[], description="Empty unless accepts is false.")
     accepts: bool = True

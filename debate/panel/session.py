@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self, TypeVar
 
 from debate.bus.run import Run
@@ -23,8 +23,11 @@ from debate.panel.case import STANCES
 from debate.panel.controller import Controller, publish_result, spec_only, whole_debate
 from debate.panel.dispatch import Threads
 from debate.panel.progress import Plan, Progress
+from debate.panel.surroundings import is_stale, place_of, with_facts
+from debate.subject import facts
 from debate.subject.capture import Subject
 from debate.subject.git import tracked_under
+from debate.subject.project import Project
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -40,6 +43,7 @@ class Matter:
     basis: Spec
     fingerprint: str
     run: Run | None
+    project: Project | None
 
     @property
     def finished(self) -> bool:
@@ -56,6 +60,7 @@ class Session:
         self.seats = [
             Seat(number=n, model=m, stance=s) for n, m, s in zip(SEATS, judges, STANCES, strict=True)
         ]
+        self._warn_once = cache(progress.notice)
         self._watcher = Watcher(self.store.reports)
         self._workers = Threads(self.models, settings.jobs, self._watcher.ring)
         self.controller = Controller(self._watcher, self._workers, progress, not settings.no_wait)
@@ -69,7 +74,9 @@ class Session:
         self._workers.close()
         self._watcher.stop()
 
-    def matter(self, subject: Subject, task: str, basis: Spec | Commission) -> Matter:
+    def matter(
+        self, subject: Subject, task: str, basis: Spec | Commission, project: Project | None = None
+    ) -> Matter:
         """Writes nothing. Finds the run that already answers this request, if there is one."""
         commission = basis if isinstance(basis, Commission) else None
         spec = basis.rubric if isinstance(basis, Commission) else basis
@@ -80,6 +87,8 @@ class Session:
             rounds=self.settings.rounds,
             commission=commission,
             context_tokens=self.settings.context_tokens,
+            confined=self.settings.confine or project is None,
+            run_code=self.settings.run_code,
         )
         fingerprint = digest(
             subject.content_digest,
@@ -87,8 +96,16 @@ class Session:
             spec.model_dump(mode="json"),
             self.settings.api_base,
             prompts.version(),
+            facts.version(),
         )
-        return Matter(subject, question, spec, fingerprint, self._reusable(fingerprint))
+        return Matter(
+            subject,
+            question,
+            spec,
+            fingerprint,
+            self._reusable(fingerprint),
+            None if question.confined else project,
+        )
 
     def plan(self, matters: Sequence[Matter]) -> Plan:
         from debate.panel.estimate import Estimate
@@ -137,9 +154,12 @@ class Session:
     def _reusable(self, fingerprint: str) -> Run | None:
         run = None if self.settings.fresh else self.store.find(fingerprint)
         if run and run.name in self._tracked:
-            self.progress.notice(f"{run.name} is tracked by git, so it could be forged and is not reused.")
-            return None
-        return run
+            self._warn_once(f"{run.name} is tracked by git, so it could be forged and is not reused.")
+        elif run and is_stale(run):
+            self._warn_once(f"A file that the judges of {run.name} read has changed, so it is not reused.")
+        else:
+            return run
+        return None
 
     @cached_property
     def _tracked(self) -> set[str]:
@@ -149,6 +169,11 @@ class Session:
         }
 
     def _summon(self, models: Sequence[str]) -> None:
+        if self.settings.run_code:
+            from debate.subject.sandbox.jail import unavailable
+
+            if reason := unavailable():
+                self.progress.notice(f"Experiments will be reported as not run. {reason}")
         for model in dict.fromkeys(models):
             if is_embedded(model):
                 self.models.get(model)
@@ -156,18 +181,17 @@ class Session:
                 self.models.hosted(model).require_key()
 
     def _run_of(self, matter: Matter) -> Run:
-        subject = matter.subject
         # Two commands started together would otherwise both pay.
         with self.store.lock(matter.fingerprint):
-            if not matter.run:
-                found = None if self.settings.fresh else self.store.find(matter.fingerprint)
-                matter.run = found if found and found.name not in self._tracked else None
-            run = matter.run or self.store.create(
-                subject.stem, matter.fingerprint, matter.question, subject.snapshot
-            )
+            run = matter.run or self._reusable(matter.fingerprint) or self._create(matter)
             if not matter.question.commission and not run.has_spec:
                 run.publish_spec(matter.basis)
         return run
+
+    def _create(self, matter: Matter) -> Run:
+        snapshot = with_facts(matter.subject.snapshot)
+        place = place_of(matter.project, snapshot, self.store) if matter.project else None
+        return self.store.create(matter.subject.stem, matter.fingerprint, matter.question, snapshot, place)
 
     def _share_spec(self, runs: Sequence[Run]) -> None:
         """The meta-judge runs once, however many subjects there are."""

@@ -5,6 +5,8 @@ from functools import partial
 
 from debate.core import evidence
 from debate.core.evidence import Citation, Evidence, verified
+from debate.core.leads import Lead
+from debate.core.lookup import Lookup
 from debate.core.position import Answer, Assessment, Objection, Position
 from debate.core.snapshot import Span
 from debate.panel.case import Case
@@ -14,10 +16,12 @@ from debate.panel.reply import Reply
 MOST_CITATIONS = 12
 
 
-def read_reply(text: str, case: Case) -> Reply:
+def read_reply(text: str, case: Case, may_look: bool) -> Reply:
     # A judge may repeat a reply that the subject planted, if only to point it out.
     planted = partial(evidence.occurs, documents=case.snapshot.documents)
-    reply, scale = parse_reply(text, Reply, "assessments", planted), case.spec.scale
+    reply, scale = parse_reply(text, Reply, ("assessments", "checks", "lookups"), planted), case.spec.scale
+    if reply.lookups and may_look:
+        return reply
     problems = []
     for criterion in case.criteria:
         scores = [given.score for given in reply.assessments if _same(given.criterion, criterion.id)]
@@ -35,11 +39,13 @@ def read_reply(text: str, case: Case) -> Reply:
     return reply
 
 
-def position_from(reply: Reply, case: Case, unread: Sequence[Span]) -> Position:
+def position_from(
+    reply: Reply, case: Case, unread: Sequence[Span], lookups: Sequence[Lookup] = ()
+) -> Position:
     """With every quote checked, and whatever concerns an item that is not open left out."""
 
     def checked(citations: list[Citation]) -> list[Evidence]:
-        return [evidence.check(citation, case.snapshot.by_path) for citation in citations[:MOST_CITATIONS]]
+        return [evidence.check(citation, case.documents) for citation in citations[:MOST_CITATIONS]]
 
     return Position(
         **dict(case.turn),
@@ -59,6 +65,7 @@ def position_from(reply: Reply, case: Case, unread: Sequence[Span]) -> Position:
         ],
         objections=_objections(reply, case),
         unread=list(unread),
+        lookups=list(lookups),
     )
 
 
@@ -72,9 +79,13 @@ def shortfalls(position: Position, case: Case) -> dict[str, list[Evidence]]:
     answers = {given.check: given for given in position.checks}
     for check in case.checks:
         held, answer = case.own_stand(check.id), answers.get(check.id)
-        free = held.value if held else check.good_answer
-        counts = (answer.answer in (free, None) or verified(answer.evidence)) if answer else held
-        if check.importance == "essential" and not counts:
+        free = held.value if held else check.presumed
+        if answer:
+            counts = answer.answer in (free, None) or bool(verified(answer.evidence))
+        else:
+            # Passing over a finding leaves it standing; passing over a check leaves a gap.
+            counts = bool(held) or isinstance(check, Lead)
+        if check.binding and not counts:
             lacking[check.id] = answer.evidence if answer else []
     return lacking
 

@@ -1,12 +1,15 @@
 """Taking one turn. All that a worker knows it reads from the run's files, and all it says it writes there."""
 
+from functools import partial
+
 from debate.bus.run import Run
-from debate.core.position import META_SEAT, Position, Turn
+from debate.core.position import META_SEAT, Turn
 from debate.core.request import is_embedded
 from debate.models.model import Model
 from debate.panel import judge, meta_judge, small_judge, small_meta
 from debate.panel.case import Case
 from debate.panel.conversation import Conversation
+from debate.panel.investigation import Investigation
 from debate.panel.validation import position_from
 from debate.panel.write_up import write_up
 
@@ -21,9 +24,7 @@ def take_turn(run: Run, turn: Turn, model: Model) -> None:
         if turn.seat == META_SEAT:
             _write_spec(run, conversation)
         else:
-            case = Case(run.request, run.snapshot, turn, run.debate(before_round=turn.round))
-            position = (_small_position if is_embedded(name) else judge.deliberate)(case, conversation)
-            run.publish_position(write_up(position, case), position)
+            _judge(run, turn, conversation)
 
 
 def _write_spec(run: Run, conversation: Conversation) -> None:
@@ -35,6 +36,12 @@ def _write_spec(run: Run, conversation: Conversation) -> None:
         run.publish_spec(meta_judge.write_spec(commission, task, conversation))
 
 
-def _small_position(case: Case, conversation: Conversation) -> Position:
-    reply, unread = small_judge.assess(case, conversation.ask, conversation.context_tokens)
-    return position_from(reply, case, unread)
+def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:
+    debate = run.debate(before_round=turn.round)
+    case = Case(run.request, run.snapshot, turn, debate, run.snapshot.by_path | run.joined(debate.lookups))
+    if is_embedded(run.request.model_at(turn.seat)):
+        reply, unread = small_judge.assess(case, conversation.ask, conversation.context_tokens)
+        position = position_from(reply, case, unread)
+    else:
+        position = judge.deliberate(case, conversation, partial(Investigation, run, turn, case.documents))
+    run.publish_position(write_up(position, case), position)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from debate.core.evidence import Evidence, verified
+from debate.core.leads import Lead
+from debate.core.lookup import Lookup
 from debate.core.position import Answer, Position, Value
 from debate.core.snapshot import Span
 from debate.core.spec import Check
@@ -13,7 +15,8 @@ MOST_UNREAD_LISTED = 20
 
 
 def write_up(position: Position, case: Case) -> str:
-    return "\n\n".join((_rebuttal if position.round else _assessment)(position, case))
+    argument = (_rebuttal if position.round else _assessment)(position, case)
+    return "\n\n".join([*argument, *_investigation(position.lookups, case)])
 
 
 def cited(piece: Evidence) -> str:
@@ -52,12 +55,23 @@ def _assessment(position: Position, case: Case) -> Iterator[str]:
         yield f"Not read, for want of room: {listed(position.unread)}."
 
 
+def _investigation(lookups: Sequence[Lookup], case: Case) -> Iterator[str]:
+    if lookups:
+        yield "### Investigation"
+    for lookup in lookups:
+        yield f"- {inline(str(lookup))}"
+        for span in lookup.shown if lookup.is_experiment else []:
+            yield f"  {inline(span.path)}\n\n{fenced(case.documents[span.path].text, '  ')}"
+
+
 def _outcome(answer: Answer, check: Check) -> str:
     if answer.answer is None:
         return "Unknown"
-    if answer.answer == check.good_answer:
-        return "Passed"
-    return "Failed" if verified(answer.evidence) else "Failed, but unsupported and not counted"
+    good, bad = ("Dismissed", "Confirmed") if isinstance(check, Lead) else ("Passed", "Failed")
+    counts = answer.answer == check.presumed or verified(answer.evidence)
+    return (good if answer.answer == check.good_answer else bad) + ", but unsupported and not counted" * (
+        not counts
+    )
 
 
 def _rebuttal(position: Position, case: Case) -> Iterator[str]:

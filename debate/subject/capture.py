@@ -30,6 +30,11 @@ class Subject:
     content_digest: str
 
 
+def name_from(root: Path, path: Path) -> str:
+    relative = Path(os.path.relpath(path.absolute(), root)).as_posix()
+    return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "/")
+
+
 class Collector:
     """Gathers documents, with paths relative to `root`."""
 
@@ -42,8 +47,7 @@ class Collector:
         self._size = 0
 
     def name(self, path: Path) -> str:
-        relative = Path(os.path.relpath(path.absolute(), self.root)).as_posix()
-        return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "/")
+        return name_from(self.root, path)
 
     def add(self, name: str, text: str) -> None:
         content = hashlib.sha256(text.encode()).hexdigest()

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from debate.core.snapshot import Document, Snapshot, Span, merged
+from debate.core.snapshot import Document, Finding, Snapshot, Span, merged
 from debate.core.spec import Criterion
 
 # Cautious: source code runs at three to four bytes a token.
@@ -15,6 +15,8 @@ BYTES_PER_TOKEN = 3
 # What a line number and a file's heading add to a prompt.
 LINE_OVERHEAD = 7
 PASSAGE_OVERHEAD = 60
+# Past this, a longer prompt costs more than it tells.
+MOST_READING_TOKENS = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,17 +30,24 @@ class Passage:
     span: Span
     size: int
     words: Counter[str]
-    # Changed lines and findings make a passage worth reading, whatever its words.
-    marks: int
+    changed_lines: int
+    findings: list[Finding]
+
+
+def reading_tokens(context_tokens: int) -> int:
+    """The rest is left for the spec, lookups, the other judges' positions and the reply."""
+    return min(context_tokens // 2, MOST_READING_TOKENS)
 
 
 def choose(snapshot: Snapshot, criteria: Sequence[Criterion], tokens: int) -> Reading:
     """Everything if it fits. Otherwise the criteria take turns to pick their most relevant passage."""
     room = tokens * BYTES_PER_TOKEN
     if sum(_size(document.path, document.lines) for document in snapshot.documents) <= room:
-        return Reading([Span(path=d.path, first=1, last=len(d.lines)) for d in snapshot.documents], [])
+        return Reading([document.whole for document in snapshot.documents], [])
 
-    flagged = Counter((finding.path, finding.line) for finding in snapshot.findings)
+    flagged: dict[tuple[str, int], list[Finding]] = {}
+    for finding in snapshot.findings:
+        flagged.setdefault((finding.path, finding.line), []).append(finding)
     size = min(room // 4, 6000)
     passages = [passage for document in snapshot.documents for passage in _cut(document, size, flagged)]
     rankings = [_rank(passages, criterion) for criterion in criteria]
@@ -66,7 +75,7 @@ def _size(path: str, lines: Sequence[str]) -> int:
     return len(path) + PASSAGE_OVERHEAD + sum(len(line.encode()) + LINE_OVERHEAD for line in lines)
 
 
-def _cut(document: Document, size: int, flagged: Counter[tuple[str, int]]) -> Iterator[Passage]:
+def _cut(document: Document, size: int, flagged: dict[tuple[str, int], list[Finding]]) -> Iterator[Passage]:
     changed, first, filled = set(document.changed), 1, 0
     for number, line in enumerate(document.lines, 1):
         filled += len(line) + LINE_OVERHEAD
@@ -77,7 +86,8 @@ def _cut(document: Document, size: int, flagged: Counter[tuple[str, int]]) -> It
                 span=Span(path=document.path, first=first, last=number),
                 size=_size(document.path, lines),
                 words=Counter(words("\n".join(lines)) + 3 * words(document.path)),
-                marks=sum(flagged[document.path, at] + (at in changed) for at in numbers),
+                changed_lines=len(changed.intersection(numbers)),
+                findings=[found for at in numbers for found in flagged.get((document.path, at), [])],
             )
             first, filled = number + 1, 0
 
@@ -89,9 +99,12 @@ def _rank(passages: list[Passage], criterion: Criterion) -> list[int]:
         for term in sorted(terms(criterion))
     }
 
-    def relevance(index: int) -> float:
-        found, marks = passages[index].words, passages[index].marks
+    def relevance(index: int) -> tuple[bool, float]:
+        passage, found = passages[index], passages[index].words
         matched = sum(weight * found[term] / (found[term] + 1) for term, weight in rarity.items())
-        return (1 + matched) * (1 + 3 * marks / (marks + 1))
+        # Changed lines and the criterion's own findings make a passage worth reading, whatever its words.
+        findings = [finding for finding in passage.findings if criterion.concerns(finding)]
+        marks = passage.changed_lines + len(findings)
+        return any(finding.caps for finding in findings), (1 + matched) * (1 + 3 * marks / (marks + 1))
 
     return sorted(range(len(passages)), key=relevance, reverse=True)

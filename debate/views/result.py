@@ -39,14 +39,9 @@ def show_result(out: Console, result: Result, reports: Path) -> None:
         story += f"; {count(refused, 'move')} refused" * bool(refused)
         indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(story)))
     if result.weaknesses:
-        heading(
-            out,
-            "Where to look (chosen by a small model)"
-            if result.provisional and not result.problems
-            else "Fix first",
-        )
+        heading(out, "Fix first")
     for remark in result.weaknesses[:MOST_FIXES]:
-        source = f"  {remark.criterion}, {len(remark.seats)} of {len(SEATS)} judges"
+        source = f"  {remark.criterion}, {remark.source}"
         indented(out, Text.assemble(plain(f"{remark.path}:{remark.line}", "cyan"), (source, "dim")))
         indented(out, plain(remark.note or remark.quote, most=300), 4)
     _show_notices(out, result)
@@ -90,7 +85,8 @@ def _scores(result: Result) -> Table:
 
 def _show_notices(out: Console, result: Result) -> None:
     groups = (
-        [f"{finding.path}:{finding.line} {finding.message}" for finding in result.findings],
+        [f"{finding.path}:{finding.line} {finding.message}" for finding in result.notices],
+        list(dict.fromkeys(str(each) for each in result.lookups if each.outcome.startswith("not run"))),
         [f"Unread, for want of room: {span}" for span in result.unread],
         [f"Skipped: {skipped.path} {skipped.reason}" for skipped in result.skipped],
     )

@@ -1,0 +1,26 @@
+"""The small files in a run's folder."""
+
+from debate.core.lookup import Lookup
+from debate.core.record import Stored
+from debate.core.snapshot import Document
+
+
+class Failure(Stored):
+    """Why a turn could not be taken. It lasts until the turn is handed out again."""
+
+    message: str
+
+
+class Seal(Stored):
+    """Digests of what the judges were given. Every report's chain starts from these."""
+
+    request: str
+    spec: str
+
+
+class StoredLookup(Stored):
+    lookup: Lookup
+
+
+class StoredDocument(Stored):
+    document: Document

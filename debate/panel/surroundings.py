@@ -1,0 +1,50 @@
+"""What a run knows beyond its subject's text: the facts, and the project around it."""
+
+import os
+
+from debate.bus.run import Run
+from debate.bus.store import Store
+from debate.core.request import Place
+from debate.core.snapshot import Snapshot
+from debate.subject.project import Project
+
+
+def with_facts(snapshot: Snapshot) -> Snapshot:
+    from debate.subject.facts import analyse
+
+    facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
+    # A change answers for its own lines only.
+    changed = {(document.path, line) for document in snapshot.documents for line in document.changed}
+    findings = [found for found in facts.findings if not changed or (found.path, found.line) in changed]
+    return Snapshot(
+        documents=snapshot.documents, skipped=snapshot.skipped, findings=findings, facts=facts.summary()
+    )
+
+
+def place_of(project: Project, snapshot: Snapshot, store: Store) -> Place | None:
+    """None for a subject from elsewhere, whose judges have no business in this project."""
+    first = snapshot.documents[0].path
+    if not (project.base / first).resolve().is_relative_to(project.root):
+        return None
+    return Place(
+        root=os.path.relpath(project.root, store.folder.resolve()),
+        base=project.base.relative_to(project.root).as_posix(),
+        neighbours=[name for name in project.neighbours(first) if name not in snapshot.by_path],
+    )
+
+
+def project_of(run: Run, as_judged: bool = True) -> Project | None:
+    place, specs_dir = run.request.place, run.reports.parent.resolve()
+    if not place:
+        return None
+    root = (specs_dir / place.root).resolve()
+    return Project(
+        root, root / place.base, [specs_dir], run.request.created_at.timestamp() if as_judged else None
+    )
+
+
+def is_stale(run: Run) -> bool:
+    """Whether a file that a judge looked at has changed since."""
+    seen = run.joined(look for look in run.debate().lookups if not look.is_experiment) if run.has_spec else {}
+    project = project_of(run, as_judged=False) if seen else None
+    return project is not None and any(project.document(path) != document for path, document in seen.items())

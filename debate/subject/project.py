@@ -1,0 +1,73 @@
+"""The project around a subject, which judges may look into."""
+
+import os
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from debate.core.errors import InputError
+from debate.core.snapshot import Document
+from debate.subject.capture import name_from
+from debate.subject.screening import screen
+from debate.subject.source import UnreadableError, is_generated, read_source
+from debate.subject.walk import walk
+
+MARKERS = (".git", "package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pom.xml")
+MOST_NEIGHBOURS = 120
+
+
+class Project:
+    """Its non-ignored files, by the names that they have from `base`."""
+
+    def __init__(
+        self, root: Path, base: Path, left_out: Collection[Path], as_of: float | None = None
+    ) -> None:
+        self.root = root
+        self.base = base
+        self._left_out = left_out
+        self._as_of = as_of
+
+    @cached_property
+    def paths(self) -> dict[str, Path]:
+        try:
+            found = walk(self.root, self._left_out)
+        except InputError:
+            # Past the limits for a folder. Judges are then told that there is nothing else to read.
+            found = []
+        return dict(sorted((name_from(self.base, path), path) for path in found if not is_generated(path)))
+
+    def neighbours(self, name: str) -> list[str]:
+        names = self._names
+        start = max(0, min(bisect_left(names, name) - MOST_NEIGHBOURS // 2, len(names) - MOST_NEIGHBOURS))
+        return names[start : start + MOST_NEIGHBOURS]
+
+    def document(self, name: str) -> Document | None:
+        text = self._text(name)
+        return None if text is None else Document(path=name, text=screen(name, text)[0], role="context")
+
+    def containing(self, text: str) -> Iterator[Document]:
+        """In any case. Masking is slow, so it is done only for the files that match."""
+        for name in self.paths:
+            if text.lower() in (self._text(name) or "").lower() and (document := self.document(name)):
+                yield document
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return list(self.paths)
+
+    def _text(self, name: str) -> str | None:
+        with suppress(KeyError, OSError, UnreadableError):
+            # A file written since the debate began is not what was judged, and may be another judge's reply.
+            if self._as_of is None or self.paths[name].lstat().st_mtime <= self._as_of:
+                return read_source(self.paths[name])
+        return None
+
+
+def project_around(base: Path, left_out: Collection[Path]) -> Project | None:
+    """The nearest folder that looks like a project, else `base`; but never the user's home or above."""
+    home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111
+    folders = [folder for folder in (base, *base.parents) if not home.is_relative_to(folder)]
+    marked = (folder for folder in folders if any((folder / marker).exists() for marker in MARKERS))
+    return Project(next(marked, base), base, left_out) if folders else None
