@@ -73,7 +73,7 @@ class Facts(Stored):
             ]
         if worst := self.complexity.worst:
             lines.append(f"Cyclomatic complexity: mean {self.complexity.mean}, most {worst[0].complexity}.")
-        tally = Counter(finding.severity for finding in self.findings)
+        tally: Counter[str] = Counter(finding.severity for finding in self.findings)
         lines.append(f"Findings: {', '.join(f'{tally[level]} {level}' for level in SEVERITIES)}.")
         if self.not_analysed:
             lines.append(f"Not analysed as code, wholly or in part: {count(len(self.not_analysed), 'file')}.")

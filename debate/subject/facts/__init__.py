@@ -15,7 +15,9 @@ RULES = Path(__file__).parent.parent / "rules"
 
 
 def analyse(snapshot: Snapshot) -> Facts:
-    return Facts(findings=snapshot.findings, not_analysed=snapshot.skipped)
+    from debate.subject.facts.analysis import Analysis
+
+    return Analysis(snapshot).run()
 
 
 def survey(paths: Sequence[str | Path], left_out: Collection[Path] = ()) -> Facts:
