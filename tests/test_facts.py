@@ -11,6 +11,7 @@ SAMPLES = {
 import os  # noqa
 import sys  # low ruff-F401
 from flask import request
+ORDERS = ("a", "b")
 def ping(host, count: int, db):
     "café 😀"
     os.system("ping " + host)  # nosec, high shell-injection
@@ -20,6 +21,8 @@ def ping(host, count: int, db):
     db.execute(query)  # high sql-injection
     db.execute("SELECT id FROM t WHERE name = ?", (name,))
     db.execute(f"SELECT id FROM t WHERE id = {int(name)}")
+    db.execute("SELECT id FROM t WHERE a IN (%s)" % ",".join("?" for _ in name), name)
+    db.execute("SELECT id FROM t ORDER BY " + (name if name in ORDERS else "id"))
     if name not in ("a", "b"):
         return eval(input())  # high code-injection
     db.execute("SELECT id FROM t ORDER BY {}".format(name))

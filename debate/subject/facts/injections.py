@@ -17,6 +17,7 @@ from debate.subject.facts.taint import (
     Value,
     call_of,
     called_name,
+    checked_names,
     joined,
     worst,
 )
@@ -34,12 +35,6 @@ BOUND_TO_REQUEST = re.compile(
 FRAGMENT = re.compile(
     r"(?i)^(?:self|cls|this|sql|stmt|statement|where|cmd|command|args|flags|options|opts|config|settings)$"
     r"|table|columns|schema|clause|placeholder|fields|prefix|executable"
-)
-CHECKED = re.compile(
-    r"(?<![\w.])([\w.]++) (?:not )?in [\w(\[{]"
-    r"|(?<![\w.])([\w.]+)\.(?:is(?:digit|alnum|identifier|numeric)|matches)\("
-    r"|(?:includes|has|[cC]ontains(?:Key|_key)?|indexOf|test|[mM]atch(?:er|String)?|[vV]alid\w{0,30}"
-    r"|is_?[aA]llowed|isInteger|isNaN)\((?:[^\n]{1,80}?, )?&?([\w.]++)|!\w+\[([\w.]++)\]"
 )
 APPENDERS = {"append", "push", "push_str", "WriteString", "add", "extend"}
 FILLERS = {"Decode", "Bind", "BindJSON", "ShouldBind", "ShouldBindJSON", "Scanln", "Scanf", "read_line"}
@@ -159,8 +154,7 @@ class Flow(Tracker):
                 self._bind(target, value)
 
     def _trust(self, condition: str) -> None:
-        for match in CHECKED.finditer(condition[:1000]):
-            self.variables[match[match.lastindex or 0]] = CLEAN
+        self.variables.update(dict.fromkeys(checked_names(condition), CLEAN))
 
     def _assign(self, place: Place) -> None:
         target, given = map(place.node.field, self.language.assignments[place.kind])

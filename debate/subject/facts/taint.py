@@ -62,6 +62,12 @@ FREE_TEXT = (
     r"(?:z|Joi|yup)\s*+\.(?:coerce\.)?string\(\)"
     r"(?![^:;]{0,200}\.(?:regex|pattern|matches|uuid|valid|oneOf|refine|alphanum|pipe)\()"
 )
+CHECKED = re.compile(
+    r"(?<![\w.])([\w.]++) (?:not )?in [\w(\[{]"
+    r"|(?<![\w.])([\w.]+)\.(?:is(?:digit|alnum|identifier|numeric)|matches)\("
+    r"|(?:includes|has|[cC]ontains(?:Key|_key)?|indexOf|test|[mM]atch(?:er|String)?|[vV]alid\w{0,30}"
+    r"|is_?[aA]llowed|isInteger|isNaN)\((?:[^\n]{1,80}?, )?&?([\w.]++)|!\w+\[([\w.]++)\]"
+)
 NAMES = {"identifier", "shorthand_property_identifier"}
 MEMBERS = {"attribute", "member_expression", "selector_expression", "field_access", "field_expression"}
 SUBSCRIPTS = {"subscript", "subscript_expression", "index_expression", "array_access"}
@@ -130,7 +136,19 @@ def call_of(node: SgNode) -> Call:
     arguments = (
         [child for child in listed.named_children() if "comment" not in child.kind()] if listed else []
     )
+    if listed and listed.kind() == "generator_expression":
+        arguments = [listed]
     return Call(called_name(node), callee, receiver, arguments)
+
+
+def checked_names(condition: str) -> list[str]:
+    """What a condition tests against a list or a pattern."""
+    return [match[match.lastindex or 0] for match in CHECKED.finditer(condition[:1000])]
+
+
+def _unchecked(choices: list[SgNode], condition: SgNode) -> list[SgNode]:
+    checked = checked_names(condition.text())
+    return [choice for choice in choices if choice.text() not in checked]
 
 
 class Tracker:
@@ -160,9 +178,9 @@ class Tracker:
         if kind == "concatenated_string":
             return joined([self.value(child) for child in children])
         if kind == "conditional_expression":
-            children = [children[0], children[-1]]
+            children = _unchecked([children[0], children[-1]], children[1])
         elif kind in ("ternary_expression", "if_expression"):
-            children = children[1:]
+            children = _unchecked(children[1:], children[0])
         elif kind in ("pair", "keyword_argument"):
             children = [] if children[0].text() in ("values", "params", "env", "cwd") else children[1:]
         elif kind in ("list_comprehension", "generator_expression"):
@@ -195,6 +213,8 @@ class Tracker:
         return owner if name in ("GET", "POST", "URL") else owner.part(name)
 
     def _operation(self, operator: str, left: SgNode | None, right: SgNode | None) -> Value:
+        if operator == "%" and left and NUMERIC_FORMAT.fullmatch(left.text()):
+            return self.value(left)
         if operator in ("+", "%"):
             return joined([self.value(left), self.value(right)])
         if operator in ("||", "??") or (operator == "/" and self.language.id == "python"):
@@ -222,8 +242,8 @@ class Tracker:
             is_module = call.callee.partition(".")[0] in ("fmt", "String", "strings", "util")
             return joined([CLEAN if is_module else receiver, *map(self.value, call.arguments)])
         if call.name in CARRIERS or call.callee == "JSON.parse":
-            given = worst(map(self.value, call.arguments))
-            return given if call.arguments else receiver
+            carried = call.arguments[:1] if call.name == "compile" else call.arguments
+            return worst(map(self.value, carried)) if carried else receiver
         if call.name in VALIDATORS and receiver.free is not None:
             origin = worst(map(self.value, call.arguments)).origin
             return Value(origin) if "" in receiver.free else Value(origin, free=receiver.free - {""})
