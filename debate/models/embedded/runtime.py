@@ -2,6 +2,7 @@
 
 import atexit
 import math
+import os
 import re
 import secrets
 import threading
@@ -18,6 +19,8 @@ from debate.models.model import ContextOverflowError
 # A processor reads some 150 tokens a second, so time limits the window long before the model does.
 MOST_CONTEXT_TOKENS = 2048
 LIKELIEST_TOKENS = 40
+THREADS_VARIABLE = "DEBATE_JUDGE_THREADS"
+MOST_THREADS = 256
 ZERO_WIDTH_SPACE = "\u200b"
 
 
@@ -87,6 +90,8 @@ def _parameters(weights: Path, context_tokens: int) -> Any:
     parameters.n_ctx = parameters.n_batch = parameters.n_ubatch = context_tokens
     # Flash attention, too, rounds differently in short and long batches.
     parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    if threads := _threads():
+        parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads
     parameters.n_parallel = 1
     parameters.cache_ram_mib = 0
     parameters.fit_params = parameters.warmup = False
@@ -95,6 +100,16 @@ def _parameters(weights: Path, context_tokens: int) -> Any:
     parameters.api_keys = [secrets.token_urlsafe()]
     parameters.ui = parameters.endpoint_slots = False
     return parameters
+
+
+def _threads() -> int | None:
+    """llama.cpp takes every core, and its threads spin while they wait, so a busy machine needs fewer."""
+    given = os.environ.get(THREADS_VARIABLE, "").strip()
+    if not given:
+        return None
+    if not re.fullmatch("[0-9]{1,3}", given) or not 1 <= int(given) <= MOST_THREADS:
+        raise InputError(f"{THREADS_VARIABLE} must be a whole number from 1 to {MOST_THREADS}, or unset.")
+    return int(given)
 
 
 def _completion(prompt: Prompt, response: dict[str, Any]) -> Completion:
