@@ -7,6 +7,7 @@ import pytest
 
 from debate.core.call import Completion, Usage
 from debate.core.debate import replay
+from debate.core.errors import InputError
 from debate.core.evidence import Citation, check
 from debate.core.position import SEATS, Assessment, Position, Turn
 from debate.core.request import Commission, Request, Seat
@@ -58,7 +59,7 @@ class Scripted:
         if len(asked) > self.longest:
             raise ContextOverflowError("Too long.")
         self.prompts.append(asked)
-        odds = {"Yes": self.chance(asked), "No": 1 - self.chance(asked)} if prompt.options else {}
+        odds = dict(zip(prompt.options, (self.chance(asked), 1 - self.chance(asked)), strict=False))
         return Completion(text=" does a thing.", odds=odds, usage=Usage(calls=1))
 
 
@@ -66,8 +67,8 @@ def subject(text=CODE, findings=(), **fields):
     return Snapshot(documents=[Document(path="a.py", text=text, **fields)], findings=list(findings))
 
 
-def finding(line, category):
-    return Finding(path="a.py", line=line, category=category, severity="high", message="Beware.", rule="r")
+def finding(line, category, severity="high"):
+    return Finding(path="a.py", line=line, category=category, severity=severity, message="Beware.", rule="r")
 
 
 def case(snapshot, seat=1, positions=(), items=("security", "clarity"), spec=SPEC):
@@ -131,6 +132,30 @@ def test_only_a_finding_on_the_criterion_marks_a_weakness():
     security, clarity = (given.evidence[0] for given in reply.assessments)
     assert (security.line, security.shows, security.note) == (2, "weakness", "Beware.")
     assert clarity.shows == "context"
+
+
+def test_the_three_gravest_findings_are_cited_and_shown():
+    found = [finding(1, "security", "low"), finding(2, "secret", "medium"), finding(3, "security")]
+    model, snapshot = Scripted(), subject(findings=[*found, finding(4, "security", "medium")])
+    reply, _ = assess(case(snapshot, items=["security"]), model, CONTEXT)
+    assert [piece.line for piece in reply.assessments[0].evidence] == [3, 2, 4]
+    assert model.prompts[-1].count("Beware.") == 3
+
+
+def test_a_finding_outside_the_excerpt_is_still_cited():
+    lines = [f"query_{number}_ = {number}" for number in range(1, 3001)]
+    noise = [finding(line, "todo") for line in range(1, 2000, 5)]
+    snapshot = subject("\n".join(lines), [*noise, finding(2999, "secret", "low")])
+    reply, _ = assess(case(snapshot), Scripted(), CONTEXT)
+    assert [piece.line for piece in reply.assessments[0].evidence] == [2999]
+
+
+def test_only_a_dispute_earns_a_sentence():
+    first, _ = assess(case(subject()), Scripted(), CONTEXT)
+    disputed = case(subject(), positions=opening(subject(), (2, 4, 4), (1, 5, 5)), items=["security"])
+    later, _ = assess(disputed, Scripted(), CONTEXT)
+    assert "This line" not in first.assessments[0].reason
+    assert later.assessments[0].reason.startswith("This line does a thing.")
 
 
 @pytest.mark.parametrize("copies", [1, 300])
@@ -212,6 +237,14 @@ def real(weights):
     model = EmbeddedModel(weights)
     yield model
     model.close()
+
+
+@pytest.mark.embedded
+@pytest.mark.parametrize("threads", ["0", "-1", "two", "1.5", "999"])
+def test_a_bad_thread_count_is_refused(weights, monkeypatch, threads):
+    monkeypatch.setenv("DEBATE_JUDGE_THREADS", threads)
+    with pytest.raises(InputError, match="DEBATE_JUDGE_THREADS"):
+        EmbeddedModel(weights)
 
 
 @pytest.mark.embedded

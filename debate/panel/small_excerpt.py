@@ -16,6 +16,7 @@ from debate.subject.reading import choose, terms, words
 LONGEST_LINE = 400
 LONGEST_QUOTE = 160
 MOST_CANDIDATES = 3
+MOST_FINDINGS = 3
 SEVERITIES = {"high": 3, "medium": 2, "low": 1}
 # Words that draw each stance's eye. They count for half as much as a criterion's own.
 LEANINGS = {
@@ -103,25 +104,28 @@ def unread(snapshot: Snapshot, read: Iterable[Line]) -> list[Span]:
     return spans
 
 
-def findings_on(line: Line, criterion: Criterion) -> list[Finding]:
-    """Those of a line's findings that bear on the criterion."""
-    wanted = terms(criterion)
-    return [found for found in line.findings if wanted & set(words(f"{found.category} {found.message}"))]
+def flagged(lines: Sequence[Line], criterion: Criterion) -> list[tuple[Line, Finding]]:
+    """The gravest few findings that bear on the criterion, one for each line."""
+    found = [
+        (line, finding)
+        for line in lines
+        if line.citable and (finding := next(filter(criterion.concerns, line.findings), None))
+    ]
+    found.sort(key=lambda pair: (-SEVERITIES[pair[1].severity], not pair[0].changed))
+    return found[:MOST_FINDINGS]
 
 
 def candidates(lines: Sequence[Line], criterion: Criterion, stance: str) -> list[Line]:
     """A few lines that bear on the criterion, best first: a small model cannot find one unaided."""
     citable = [line for line in lines if line.citable]
     pool = [line for line in citable if line.changed] or citable
-    pool = [line for line in pool if findings_on(line, criterion)] or pool
     wanted = dict.fromkeys(words(LEANINGS.get(stance, "")), 0.5) | dict.fromkeys(terms(criterion), 1.0)
     matches = {line: wanted.keys() & words(line.quote) for line in pool}
     spread = Counter(term for matched in matches.values() for term in matched)
 
-    def promise(line: Line) -> tuple[int, bool, float, int]:
-        gravity = max((SEVERITIES[found.severity] for found in findings_on(line, criterion)), default=0)
+    def promise(line: Line) -> tuple[bool, float, int]:
         rarity = sum(wanted[term] * math.log(1 + len(pool) / spread[term]) for term in sorted(matches[line]))
-        return gravity, not _PREAMBLE.match(line.text), rarity + bool(line.findings), len(line.quote)
+        return not _PREAMBLE.match(line.text), rarity + bool(line.findings), len(line.quote)
 
     distinct: dict[str, Line] = {}
     for line in sorted(pool, key=promise, reverse=True):

@@ -1,13 +1,14 @@
-"""A judge for a small model: one criterion at a time, a line, a sentence and a yes/no question."""
+"""A judge for a small model: one criterion at a time, a few lines and a question with two answers."""
 
 from debate.core.evidence import Citation
-from debate.core.snapshot import Span
+from debate.core.snapshot import Finding, Span
 from debate.core.spec import Criterion
+from debate.core.text import count
 from debate.models.model import ContextOverflowError
 from debate.panel.case import Ask, Case
 from debate.panel.prompts import render
 from debate.panel.reply import Reply, Scored
-from debate.panel.small_excerpt import Line, candidates, excerpt, findings_on, legible_lines, unread
+from debate.panel.small_excerpt import Line, candidates, excerpt, flagged, legible_lines, unread
 from debate.panel.small_questions import Interview, clip
 
 # Reading is what takes the time, so these bound a turn however large the subject is.
@@ -15,6 +16,7 @@ MOST_SUBJECT_TOKENS = 1200
 FEWEST_SUBJECT_TOKENS = 150
 MOST_CITED_LINES = 4
 LONGEST_QUESTION = 300
+LONGEST_WARNING = 120
 
 
 def assess(case: Case, ask: Ask, context_tokens: int) -> tuple[Reply, list[Span]]:
@@ -37,12 +39,26 @@ def _assess(case: Case, ask: Ask, tokens: int) -> tuple[Reply, list[Span]]:
     task = clip((case.request.task or case.spec.task).strip(), tokens * 2 // 3)
     interview = Interview(ask, render("small_subject.md", task=task, lines=shown))
 
+    judged = [line for document in case.snapshot.judged for line in lines[document.path]]
     assessments, read = [], list(shown)
     for criterion in case.criteria:
+        found = flagged(judged, criterion)
+        warned = [line for line, _ in found]
         cited = _cited(case, criterion, lines) if case.turn.round else []
-        offered = cited or candidates(shown, criterion, case.stance)
-        assessments.append(_judge(case, criterion, interview, offered, cited))
-        read += [line for line in cited if line.quote == line.text.strip()]
+        if found:
+            evidence = [_weakness(line, finding) for line, finding in found]
+            reason = f"Static analysis flags {count(len(found), 'cited line')}."
+        else:
+            offered = cited or candidates(shown, criterion, case.stance)
+            evidence, reason = _point(interview, criterion, offered, explain=bool(cited))
+        chance = _chance(interview, case.stance, criterion, found, [c for c in cited if c not in warned])
+        scale = case.spec.scale
+        score = round(scale.min + chance * (scale.max - scale.min), 2)
+        reason += f" The model puts the chance that the criterion is met at {chance:.0%}."
+        assessments.append(
+            Scored(criterion=criterion.id, evidence=evidence, reason=reason.lstrip(), score=score)
+        )
+        read += [line for line in cited + warned if line.quote == line.text.strip()]
     return Reply(assessments=assessments), unread(case.snapshot, read)
 
 
@@ -53,43 +69,58 @@ def _cited(case: Case, criterion: Criterion, lines: dict[str, list[Line]]) -> li
     ranked = sorted((rank, e.path, e.line) for stand in stands for rank, e in enumerate(stand.evidence))
     cited: dict[str, Line] = {}
     for _, path, number in ranked:
-        for line in lines[path]:
+        for line in lines.get(path, []):
             if line.number == number and line.citable:
                 cited.setdefault(line.quote, line)
     return sorted(list(cited.values())[:MOST_CITED_LINES], key=lambda line: (line.path, line.number))
 
 
-def _judge(
-    case: Case, criterion: Criterion, interview: Interview, offered: list[Line], cited: list[Line]
-) -> Scored:
-    def question(template: str, **values: object) -> str:
-        return render(
-            template,
-            stance=case.stance,
-            topic=criterion.id.replace("_", " "),
-            question=clip(criterion.question, LONGEST_QUESTION),
-            description=clip(criterion.description, LONGEST_QUESTION),
-            **values,
-        )
+def _weakness(line: Line, finding: Finding) -> Citation:
+    """Only a program's finding marks one: the model cannot tell a weakness from a strength."""
+    return Citation(
+        path=line.path, line=line.number, quote=line.quote, shows="weakness", note=finding.message
+    )
 
-    evidence, reason, notes = [], "No line has enough text to quote.", []
-    if offered:
-        line = offered[interview.pick(question("small_line.md"), "`", [line.quote for line in offered])]
-        notes = [finding.message for finding in findings_on(line, criterion)][:1]
-        # Asked what a line does, the model is mostly right. Asked what is wrong with it, it invents a fault.
-        reason = interview.sentence(render("small_reason.md", quote=line.quote), "This line")
-        # Only a program's finding marks a weakness: the model cannot tell one from a strength.
-        evidence = [
-            Citation(
-                path=line.path,
-                line=line.number,
-                quote=line.quote,
-                shows="weakness" if notes else "context",
-                note="".join(notes),
-            )
-        ]
-    chance = interview.chance_of_yes(question("small_score.md", cited=cited, notes=notes))
-    scale = case.spec.scale
-    score = round(scale.min + chance * (scale.max - scale.min), 2)
-    reason += f" The model puts the chance that the criterion is met at {chance:.0%}."
-    return Scored(criterion=criterion.id, evidence=evidence, reason=reason, score=score)
+
+def _point(
+    interview: Interview, criterion: Criterion, offered: list[Line], explain: bool
+) -> tuple[list[Citation], str]:
+    """The line that the model thinks matters most, and what it says of it."""
+    if not offered:
+        return [], "No line has enough text to quote."
+    # In one order, so that seats with the same candidates share one call.
+    offered = sorted(offered, key=lambda line: (line.path, line.number))
+    question = render("small_line.md", topic=_topic(criterion))
+    line = offered[interview.pick(question, "`", [line.quote for line in offered])]
+    # Writing is slow and moves no score, so only a dispute earns a sentence.
+    # Asked what a line does, the model is mostly right. Asked what is wrong with it, it invents a fault.
+    reason = interview.sentence(render("small_reason.md", quote=line.quote), "This line") if explain else ""
+    return [Citation(path=line.path, line=line.number, quote=line.quote)], reason
+
+
+def _chance(
+    interview: Interview,
+    stance: str,
+    criterion: Criterion,
+    found: list[tuple[Line, Finding]],
+    cited: list[Line],
+) -> float:
+    """Seats differ in how they are asked, since a role to play made the model's order worse."""
+    rating, topic = stance == "maintainer", _topic(criterion)
+    question = render(
+        "small_score.md",
+        stance=stance,
+        rating=rating,
+        topic=topic,
+        question=clip(criterion.question, LONGEST_QUESTION),
+        description=clip(criterion.description, LONGEST_QUESTION),
+        warnings=[(line.quote, clip(finding.message, LONGEST_WARNING)) for line, finding in found],
+        cited=cited,
+    )
+    return (
+        interview.chance_of_good(question, f"Its {topic} is") if rating else interview.chance_of_yes(question)
+    )
+
+
+def _topic(criterion: Criterion) -> str:
+    return criterion.id.replace("_", " ")

@@ -1,4 +1,4 @@
-"""The three kinds of question that a small model can answer."""
+"""The kinds of question that a small model can answer."""
 
 import re
 from dataclasses import dataclass
@@ -25,9 +25,11 @@ class Interview:
     text: str
 
     def chance_of_yes(self, question: str) -> float:
-        return self.ask(Prompt(messages=self._messages(question), max_tokens=1, options=["Yes", "No"])).odds[
-            "Yes"
-        ]
+        return self._chance(self._messages(question), "Yes", "No")
+
+    def chance_of_good(self, question: str, opening: str) -> float:
+        """That the answer goes on from its opening with "good" rather than "poor"."""
+        return self._chance(self._messages(question, opening), "good", "poor")
 
     def pick(self, question: str, opening: str, choices: list[str]) -> int:
         """The model starts to write out a choice, and is stopped as soon as it is clear which."""
@@ -54,6 +56,9 @@ class Interview:
             return text
         # A sentence that runs on is mostly sound up to its last comma.
         return text.rpartition(",")[0] + "." if "," in text else text.rpartition(" ")[0] + "..."
+
+    def _chance(self, messages: list[Message], wanted: str, other: str) -> float:
+        return self.ask(Prompt(messages=messages, max_tokens=1, options=[wanted, other])).odds[wanted]
 
     def _messages(self, question: str, opening: str = "") -> list[Message]:
         return [
