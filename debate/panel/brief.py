@@ -85,8 +85,10 @@ def listing(case: Case, spans: Sequence[Span], longest: int | None = None) -> st
         )
         for number in range(span.first, span.last + 1):
             line = document.lines[number - 1]
-            cut = " [line cut short]" if longest and len(line) > longest else ""
-            rows.append(f"{number}{'+' if number in changed else ''}| {line[:longest]}{cut}")
+            # An exhibit is short already, and must be seen whole to be checked.
+            if longest and len(line) > longest and not span.path.startswith(investigation.EXHIBITS):
+                line = line[:longest] + " [line cut short]"
+            rows.append(f"{number}{'+' if number in changed else ''}| {line}")
         rows.append(f"</file-{fence}>")
     return "\n".join(rows)
 

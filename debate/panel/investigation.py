@@ -23,6 +23,7 @@ MOST_HITS_IN_A_FILE = 8
 MOST_FILES_COPIED = 3_000
 LARGEST_ANSWER_BYTES = 12_000
 LONGEST_PROGRAM = 8_000
+EXHIBITS = "(exhibits)/"
 EXTENSIONS = {"python": "py", "javascript": "js", "typescript": "ts"}
 
 
@@ -135,7 +136,7 @@ class Investigation:
 
         outcome = f"exit code {ended.exit_code}" if ended.status == "ran" else f"stopped: {ended.detail}"
         # The name tells nothing of who wrote it.
-        stem = f"(exhibits)/{digest(self._turn.key, len(self.lookups), query.argument)[:6]}"
+        stem = f"{EXHIBITS}{digest(self._turn.key, len(self.lookups), query.argument)[:6]}"
         output = printable(mask(ended.output).replace("\r\n", "\n")).rstrip()
         if len(output) > self._room:
             output = f"{output[: self._room // 2]}\n[...]\n{output[-self._room // 2 :]}"
