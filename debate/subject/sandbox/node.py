@@ -58,7 +58,7 @@ def run(
     typescript: bool,
 ) -> jail.Outcome:
     found = shutil.which("node")
-    node, flags = _inspect(found) if found else (None, "")
+    node, flags = inspect(found) if found else (None, "")
     if node is None:
         return jail.Outcome("not_run", detail="Node is missing: install it (`apt install nodejs`).")
     esbuild = shutil.which("esbuild")
@@ -67,7 +67,7 @@ def run(
             "not_run", detail="TypeScript needs esbuild (`apt install esbuild`) or Node 22.18 or later."
         )
 
-    mounts = _mounts(node)
+    mounts = runtime_mounts(node)
     if dependencies:
         # Above the copy, where Node still looks, so that it cannot collide with the subject's files.
         mounts["/tmp/node_modules"] = dependencies
@@ -97,7 +97,7 @@ def _needs_bundling(path: str, content: str | bytes) -> bool:
 
 
 @cache
-def _inspect(node: str) -> tuple[Path | None, str]:
+def inspect(node: str) -> tuple[Path | None, str]:
     """The real binary, since PATH may hold a version manager's shim, and the flags that it knows."""
     script = "[process.execPath, ...process.allowedNodeEnvironmentFlags].join('\\n')"
     try:
@@ -109,7 +109,7 @@ def _inspect(node: str) -> tuple[Path | None, str]:
     return Path(path).resolve(), flags
 
 
-def _mounts(node: Path) -> dict[str, Path]:
+def runtime_mounts(node: Path) -> dict[str, Path]:
     """The binary, and the libraries beside it that a conda or Homebrew build needs."""
     libraries = node.parent.parent / "lib"
     return {str(path): path for path in ([node, libraries] if any(libraries.glob("libnode.so*")) else [node])}

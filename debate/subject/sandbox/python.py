@@ -9,7 +9,8 @@ from pathlib import Path
 
 from debate.subject.sandbox import jail, walls
 
-_PACKAGES = "/opt/python-packages"
+INTERPRETER = Path(sys.executable).resolve()
+PACKAGES = "/opt/python-packages"
 # The subject's configuration could deselect the exhibit's tests.
 _PYTEST = ["-m", "pytest", "-qs", "--tb=short", "-c", "/dev/null", "--rootdir=.", "--noconftest"]
 
@@ -20,20 +21,22 @@ def run(stem: str, code: str, files: Mapping[str, str | bytes], limits: jail.Lim
         return jail.Outcome(
             "not_run", detail="pytest is missing: `pip install pytest`, or write the exhibit as a script."
         )
-    interpreter = Path(sys.executable).resolve()
-    # A prefix may be the home folder or the project, so only the interpreter and its libraries are shown.
-    libraries = [Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)]
-    mounts = {str(place): path for path in libraries if path.is_dir() for place in (path, path.resolve())}
-    mounts |= {str(interpreter): interpreter, _PACKAGES: Path(sysconfig.get_path("purelib"))}
     environment = {
-        "PYTHONPATH": f"{walls.COPY}:{walls.COPY}/src:{_PACKAGES}",
+        "PYTHONPATH": f"{walls.COPY}:{walls.COPY}/src:{PACKAGES}",
         "PYTHONUNBUFFERED": "1",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         # NumPy would start a thread for each core, and pass the process limit on a large machine.
         "OPENBLAS_NUM_THREADS": "1",
     }
-    command = [str(interpreter), *(_PYTEST if as_tests else []), f"{stem}.py"]
-    return jail.run(command, {**files, f"{stem}.py": code}, limits, mounts, environment)
+    command = [str(INTERPRETER), *(_PYTEST if as_tests else []), f"{stem}.py"]
+    return jail.run(command, {**files, f"{stem}.py": code}, limits, mounts(), environment)
+
+
+def mounts() -> dict[str, Path]:
+    # A prefix may be the home folder or the project, so only the interpreter and its libraries are shown.
+    libraries = [Path(sys.base_prefix, name) for name in ("lib", sys.platlibdir)]
+    shown = {str(place): path for path in libraries if path.is_dir() for place in (path, path.resolve())}
+    return shown | {str(INTERPRETER): INTERPRETER, PACKAGES: Path(sysconfig.get_path("purelib"))}
 
 
 def _only_defines_tests(code: str) -> bool:
