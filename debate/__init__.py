@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from debate.api import calibrate, evaluate, evaluate_each, facts
+    from debate.api import calibrate, compare, evaluate, evaluate_each, facts
     from debate.core.errors import DebateError, InputError, UnfinishedError
     from debate.core.result import Result
 
@@ -14,6 +14,7 @@ __all__ = [
     "Result",
     "UnfinishedError",
     "calibrate",
+    "compare",
     "evaluate",
     "evaluate_each",
     "facts",

@@ -1,12 +1,14 @@
 """The Python interface. Options are named as the flags are; warnings go to the `debate` logger."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
 from debate.calibration.calibrate import run_calibration
 from debate.calibration.report import Calibration
+from debate.comparison.compare import Comparer, Contestants
+from debate.comparison.result import Comparison
 from debate.core.facts import Facts
 from debate.core.result import Result
 from debate.core.settings import Options, Settings
@@ -46,6 +48,23 @@ def evaluate_each(
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
     return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _Logged())
+
+
+def compare(
+    spec: str | Path,
+    entries: Sequence[str | Path],
+    *,
+    labels: str | Sequence[str] | None = None,
+    weights: str | Mapping[str, float] | None = None,
+    branch: str | None = None,
+    rubric: str | Path | None = None,
+    top: int | None = None,
+    test_command: str | None = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Rank implementations of the requirements document `spec`. Raises as `evaluate` does."""
+    job = Contestants(spec, list(map(str, entries)), labels, weights, branch, rubric, top, test_command)
+    return Comparer(job, _settings(options), _Logged()).compare()
 
 
 def facts(paths: Paths) -> Facts:

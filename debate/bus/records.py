@@ -16,6 +16,7 @@ class Seal(Stored):
 
     request: str
     spec: str
+    survey: str | None = None
 
 
 class StoredLookup(Stored):

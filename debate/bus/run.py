@@ -9,6 +9,7 @@ from pathlib import Path
 from debate.bus import files, report
 from debate.bus.records import Failure, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
+from debate.bus.rulings import append_ruling, read_rulings
 from debate.bus.spec_file import dump_spec, read_spec
 from debate.core.call import Call, Usage, total_usage
 from debate.core.debate import Debate, replay
@@ -18,8 +19,10 @@ from debate.core.lookup import Lookup
 from debate.core.position import META_SEAT, SEATS, Position, Turn
 from debate.core.record import digest
 from debate.core.request import Request
+from debate.core.ruling import Ruling
 from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Spec
+from debate.core.survey import Mark, Survey
 
 
 class Run:
@@ -30,6 +33,7 @@ class Run:
         self.request_path = self.folder / "request.json"
         self.snapshot_path = self.folder / "snapshot.json"
         self.spec_path = self.folder / "spec.yaml"
+        self.survey_path = self.folder / "survey.json"
         self.result_path = self.folder / "result.json"
         self.consensus_path = self.reports / f"{name}.md"
 
@@ -79,19 +83,48 @@ class Run:
         )
         files.save(self._seal_path, seal)
 
+    @property
+    def is_prepared(self) -> bool:
+        """Whether all that the judges are given is there."""
+        return self.has_spec and (not self.request.requirements or self._sealed.survey is not None)
+
+    @property
+    def seal(self) -> str:
+        return digest(self._sealed.request, self._sealed.spec, self._sealed.survey)
+
+    def survey(self) -> list[Mark]:
+        if self._sealed.survey is None:
+            return []
+        if files.content_digest(self.survey_path) != self._sealed.survey:
+            raise InputError(f"{self.survey_path} was edited; restore it or pass --fresh.")
+        return files.load(self.survey_path, Survey).marks
+
+    def publish_survey(self, survey: Survey) -> None:
+        files.save(self.survey_path, survey)
+        files.save(
+            self._seal_path,
+            self._sealed.model_copy(update={"survey": files.content_digest(self.survey_path)}),
+        )
+
+    def rulings(self) -> list[Ruling]:
+        return read_rulings(self.folder / "rulings", self.seal)[0]
+
+    def publish_ruling(self, ruling: Ruling) -> None:
+        with self.lock("rulings"):
+            append_ruling(self.folder / "rulings", self.seal, ruling)
+
     def report(self, seat: int) -> Report:
         path = self.report_path(seat)
         text = files.read(path) if path.exists() else ""
-        return report.parse(text, digest(self._sealed.request, self._sealed.spec), seat)
+        return report.parse(text, self.seal, seat)
 
     def debate(self, before_round: int | None = None) -> Debate:
-        return replay(
-            self._spec_with_leads, (p for seat in SEATS for p in self.report(seat).positions[:before_round])
-        )
+        positions = (position for seat in SEATS for position in self.report(seat).positions[:before_round])
+        return replay(self._spec_with_leads, positions, self.rulings())
 
     def is_taken(self, turn: Turn) -> bool:
         if turn.seat == META_SEAT:
-            return self.has_spec
+            return self.is_prepared
         return len(self.report(turn.seat).positions) > turn.round
 
     def publish_position(self, prose: str, position: Position) -> None:
@@ -180,7 +213,7 @@ class Run:
     def _seal_path(self) -> Path:
         return self.folder / "seal.json"
 
-    @cached_property
+    @property
     def _sealed(self) -> Seal:
         return files.load(self._seal_path, Seal)
 

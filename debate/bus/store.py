@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from contextlib import AbstractContextManager
-from datetime import datetime
+from contextlib import AbstractContextManager, suppress
+from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 
@@ -27,11 +27,15 @@ class Store:
         self.reports = specs_dir / "reports"
 
     def find(self, fingerprint: str) -> Run | None:
-        pointer = self._pointer_path(fingerprint)
-        if not pointer.exists():
-            return None
-        run = Run(self.folder, Path(files.load(pointer, Pointer).run).name)
+        run = Run(self.folder, self.indexed(fingerprint) or "")
         return run if run.request_path.exists() and run.request.fingerprint == fingerprint else None
+
+    def indexed(self, fingerprint: str) -> str | None:
+        pointer = self._pointer_path(fingerprint)
+        return Path(files.load(pointer, Pointer).run).name if pointer.exists() else None
+
+    def index(self, fingerprint: str, name: str) -> None:
+        files.save(self._pointer_path(fingerprint), Pointer(run=name))
 
     def lock(self, fingerprint: str) -> AbstractContextManager[None]:
         return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
@@ -40,7 +44,7 @@ class Store:
         self, stem: str, fingerprint: str, question: Question, snapshot: Snapshot, place: Place | None
     ) -> Run:
         now = datetime.now().astimezone()
-        run = self._claim(slug(stem), f"{now:%Y-%m-%d}")
+        run = Run(self.folder, claim_name(self, "runs", slug(stem), now.date()))
         files.save(run.snapshot_path, snapshot)
         request = Request(
             **dict(question),
@@ -51,7 +55,7 @@ class Store:
             snapshot_digest=files.content_digest(run.snapshot_path),
         )
         files.save(run.request_path, request)
-        files.save(self._pointer_path(fingerprint), Pointer(run=run.name))
+        self.index(fingerprint, run.name)
         return run
 
     def runs(self) -> list[Run]:
@@ -61,7 +65,7 @@ class Store:
 
     def named(self, name: str) -> Run:
         """By its name, the start of its name, `latest`, or the path of one of its reports."""
-        exact = Run(self.folder, re.sub(r"(\.[123])?\.md$", "", Path(name).name))
+        exact = Run(self.folder, name_in(name))
         if exact.request_path.is_file():
             return exact
         runs = self.runs()
@@ -72,20 +76,6 @@ class Store:
             raise InputError(f"'{name}' matches {', '.join(run.name for run in matches[-5:])}; name one.")
         return matches[0]
 
-    def _claim(self, stem: str, day: str) -> Run:
-        for number in count(1):
-            run = Run(self.folder, f"{stem}-{day}" if number == 1 else f"{stem}-{number}-{day}")
-            # Reports with no run behind them are someone else's, and are left alone.
-            if any(path.exists() for path in (run.consensus_path, *map(run.report_path, (1, 2, 3)))):
-                continue
-            with files.writing(run.folder):
-                try:
-                    run.folder.mkdir()
-                except FileExistsError:
-                    continue
-            break
-        return run
-
     def _pointer_path(self, fingerprint: str) -> Path:
         return self.folder / "index" / f"{fingerprint}.json"
 
@@ -93,3 +83,20 @@ class Store:
 def slug(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return re.sub(r"[^a-z0-9]+", "-", plain.lower())[:60].strip("-") or "subject"
+
+
+def name_in(text: str) -> str:
+    """A run's name, given as such or as the path of its folder or of a report."""
+    return re.sub(r"(\.[123])?\.md$", "", Path(text).name)
+
+
+def claim_name(store: Store, kind: str, stem: str, day: date) -> str:
+    for number in count(1):
+        name = f"{stem}-{day}" if number == 1 else f"{stem}-{number}-{day}"
+        # Reports with no run behind them are someone else's, and are left alone.
+        if any((store.reports / f"{name}{seat}.md").exists() for seat in ("", ".1", ".2", ".3")):
+            continue
+        with files.writing(store.folder / kind / name), suppress(FileExistsError):
+            (store.folder / kind / name).mkdir()
+            break
+    return name

@@ -7,10 +7,13 @@ import sys
 import click
 
 from debate.cli import exits
+from debate.cli.arbitrate import arbitrate
 from debate.cli.calibrate import calibrate
+from debate.cli.compare import compare
 from debate.cli.doctor import doctor
 from debate.cli.evaluate import evaluate
 from debate.cli.facts import facts
+from debate.cli.jury import jury
 from debate.cli.seat import seat
 
 
@@ -38,7 +41,7 @@ class Edge(click.Group):
 
 @click.group(
     cls=Edge,
-    commands=[calibrate, doctor, evaluate, facts, seat],
+    commands=[arbitrate, calibrate, compare, doctor, evaluate, facts, jury, seat],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="debate-judge")

@@ -36,7 +36,7 @@ def subject_options(command: options.F) -> options.F:
 
 @click.command()
 @subject_options
-@click.option("--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop.")
+@options.dry_run
 @options.panel
 def evaluate(fail_under: float | None, as_json: bool, dry_run: bool, **flags: Any) -> None:
     """Judge files, a folder or a diff as one solution."""
@@ -58,7 +58,7 @@ def evaluate(fail_under: float | None, as_json: bool, dry_run: bool, **flags: An
 def finish(
     results: Sequence["Result"], specs_dir: Path, each: bool, as_json: bool, fail_under: float | None
 ) -> NoReturn:
-    from debate.views.console import console, say
+    from debate.views.console import console
     from debate.views.result import show_result, show_results
 
     if as_json:
@@ -67,8 +67,7 @@ def finish(
         show_results(console(), results, specs_dir / "reports")
     else:
         show_result(console(), results[0], specs_dir / "reports")
-    for problem in dict.fromkeys(problem for result in results for problem in result.problems):
-        say(console(stderr=True), problem, "red")
+    options.print_problems(problem for result in results for problem in result.problems)
     raise click.exceptions.Exit(_exit_code(results, fail_under))
 
 

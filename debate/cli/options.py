@@ -1,7 +1,7 @@
 """Flags that several commands share. None has a default here, so that other settings can apply."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -33,6 +33,33 @@ def specs_dir(command: F) -> F:
     return click.option("--specs-dir", metavar="DIR", help="Where runs are kept.  [default: .specs]")(command)
 
 
+def dry_run(command: F) -> F:
+    return click.option(
+        "--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop."
+    )(command)
+
+
+def top(command: F) -> F:
+    return click.option(
+        "--top", type=click.IntRange(1), metavar="N", help="Debate only what can change the first N places."
+    )(command)
+
+
+def max_cost(command: F) -> F:
+    return click.option(
+        "--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]"
+    )(command)
+
+
+def reach(command: F) -> F:
+    options: Callable[[F], F] = together(
+        click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
+        switch("--no-egress", help="Allow only embedded and loopback models."),
+        specs_dir,
+    )
+    return options(command)
+
+
 def models(command: F) -> F:
     options: Callable[[F], F] = together(
         click.option(
@@ -42,9 +69,7 @@ def models(command: F) -> F:
             help="A litellm id, local/REPO or external. Give it once for all seats, or three times.",
         ),
         click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
-        click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
-        switch("--no-egress", help="Allow only embedded and loopback models."),
-        specs_dir,
+        reach,
     )
     return options(command)
 
@@ -54,7 +79,7 @@ def panel(command: F) -> F:
         models,
         click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
         click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]"),
-        click.option("--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]"),
+        max_cost,
         click.option("--max-tokens", type=int, help="The limit for models with no known price."),
         click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
         click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
@@ -77,3 +102,10 @@ def settings_from(flags: dict[str, Any]) -> "Settings":
 def print_json(document: object) -> None:
     """In ASCII, so that it survives any console and carries no terminal escape."""
     click.echo(json.dumps(document, indent=2, default=lambda record: record.model_dump(mode="json")))
+
+
+def print_problems(problems: Iterable[str]) -> None:
+    from debate.views.console import console, say
+
+    for problem in dict.fromkeys(problems):
+        say(console(stderr=True), problem, "red")

@@ -7,6 +7,7 @@ from debate.core.evidence import Evidence, verified
 from debate.core.lookup import Lookup
 from debate.core.position import SEATS, Objection, Position, Value
 from debate.core.record import Record
+from debate.core.ruling import Ruling
 from debate.core.spec import Spec
 
 
@@ -56,6 +57,12 @@ class Debate:
     spec: Spec
     # Never empty. Only the last round can lack a judge.
     rounds: list[Round]
+    rulings: list[Ruling] = field(default_factory=list)
+
+    @property
+    def ruled(self) -> dict[str, Ruling]:
+        """The ruling in force on each item."""
+        return {ruling.item: ruling for ruling in self.rulings}
 
     @property
     def last(self) -> Round:
@@ -78,13 +85,13 @@ class Debate:
         return [value for value in self.values(item, after_round) if value is not None]
 
 
-def replay(spec: Spec, positions: Iterable[Position]) -> Debate:
+def replay(spec: Spec, positions: Iterable[Position], rulings: Iterable[Ruling] = ()) -> Debate:
     """Take in the positions round by round, up to the first round that lacks a judge."""
     by_round: dict[int, list[Position]] = {}
     for position in sorted(positions, key=lambda position: position.seat):
         by_round.setdefault(position.round, []).append(position)
 
-    debate = Debate(spec, [_opening(spec, by_round.get(0, []))])
+    debate = Debate(spec, [_opening(spec, by_round.get(0, []))], list(rulings))
     cited = _citations(debate.last)
     while not debate.last.absent and len(debate.rounds) in by_round:
         current = _rebuttal(debate.last, by_round[len(debate.rounds)])

@@ -3,6 +3,7 @@
 from debate.core.debate import Debate
 from debate.core.result import Dispute
 from debate.core.rules import disputes, stalled
+from debate.core.text import figure
 
 
 def dispute_history(debate: Debate) -> list[Dispute]:
@@ -27,6 +28,8 @@ def dispute_history(debate: Debate) -> list[Dispute]:
 
 
 def _closed(debate: Debate, item: str) -> str:
+    if ruling := debate.ruled.get(item):
+        return f"ruled {figure(ruling.value)} by {ruling.by}"
     last_open = max(number for number, past in enumerate(debate.rounds) if item in past.items)
     return f"settled in round {last_open}"
 

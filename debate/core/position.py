@@ -6,7 +6,9 @@ from debate.core.record import Record, Stored
 from debate.core.snapshot import Span
 
 SEATS = (1, 2, 3)
+# Writes the spec or, in a comparison, marks the requirements.
 META_SEAT = 0
+ARBITER_SEAT = 4
 MOST_ROUNDS = 3
 
 # A criterion's score, or a check's answer.

@@ -10,9 +10,10 @@ from debate.core.scoring import lead_results
 from debate.core.snapshot import Snapshot
 
 
-def weaknesses(debate: Debate, snapshot: Snapshot) -> list[Remark]:
+def weaknesses(debate: Debate, snapshot: Snapshot, embedded: bool) -> list[Remark]:
     """Findings that cap a score, then what the judges cite, then other findings that still stand."""
-    cited = {(remark.path, remark.line): remark for remark in remarks(debate, "weakness")}
+    # An embedded model only repeats the findings, which is no agreement with them.
+    cited = {} if embedded else {(r.path, r.line): r for r in remarks(debate, "weakness")}
     capping: dict[tuple[str, int], Remark] = {}
     others: dict[tuple[str, int], Remark] = {}
     for lead in lead_results(debate):

@@ -39,9 +39,13 @@ class Question(Record):
     context_tokens: int | None = None
     confined: bool = False
     run_code: bool = False
+    # To be marked before anyone scores.
+    requirements: list[str] = []
 
     def model_at(self, seat: int) -> str:
-        return self.commission.model if seat == META_SEAT and self.commission else self.seats[seat - 1].model
+        if seat == META_SEAT:
+            return self.commission.model if self.commission else self.seats[0].model
+        return self.seats[seat - 1].model
 
     @property
     def provisional(self) -> bool:

@@ -7,12 +7,14 @@ from debate.core.debate import Move, Stand
 from debate.core.lookup import Lookup
 from debate.core.position import SEATS, Objection, Value
 from debate.core.record import Record, Stored
-from debate.core.request import Seat
+from debate.core.request import Seat, is_embedded
+from debate.core.ruling import Ruling
 from debate.core.snapshot import Finding, Skipped, Span
 from debate.core.spec import Importance, Scale
+from debate.core.survey import Mark
 from debate.core.text import count, figure
 
-Status = Literal["consensus", "unresolved", "incomplete"]
+Status = Literal["consensus", "unresolved", "incomplete", "ruled"]
 Verdict = Literal["pass", "needs_revision", "fail", "needs_human"]
 
 
@@ -26,6 +28,12 @@ class CriterionResult(Record):
     first_scores: list[float | None]
     resolved: bool
     capped_by: list[str] = []
+    ruled: bool = False
+    reason: str = ""
+
+    @property
+    def counted(self) -> list[float]:
+        return [score for score in self.scores if score is not None]
 
     @property
     def journeys(self) -> list[str]:
@@ -39,6 +47,8 @@ class CriterionResult(Record):
     def note(self) -> str:
         more = f" and {len(self.capped_by) - 1} more" * (len(self.capped_by) > 1)
         notes = [f"capped by {self.capped_by[0]}{more}"] if self.capped_by else []
+        if self.ruled:
+            notes.append("ruled")
         if not self.resolved:
             notes.append("short of a judge" if None in self.scores else "unresolved")
         return "; ".join(notes)
@@ -108,6 +118,8 @@ class Result(Stored):
     checks: list[CheckResult]
     leads: list[LeadResult]
     disputes: list[Dispute]
+    rulings: list[Ruling]
+    requirements: list[Mark]
     # Most important first.
     strengths: list[Remark]
     weaknesses: list[Remark]
@@ -119,6 +131,10 @@ class Result(Stored):
     problems: list[str]
     panel: list[Seat]
     usage: Usage
+
+    @property
+    def embedded(self) -> bool:
+        return any(is_embedded(seat.model) for seat in self.panel)
 
     @property
     def notices(self) -> list[Finding]:

@@ -30,7 +30,7 @@ def stalled(debate: Debate) -> bool:
 def disputes(debate: Debate) -> dict[str, str]:
     """The items that stand in the way of consensus, in the spec's order, each with the cause."""
     causes = _objected(debate) | _split_checks(debate) | _wide_scores(debate) or _wide_totals(debate)
-    return {item: causes[item] for item in debate.spec.items if item in causes}
+    return {item: causes[item] for item in debate.spec.items if item in causes and item not in debate.ruled}
 
 
 def _wide_scores(debate: Debate) -> dict[str, str]:

@@ -9,6 +9,7 @@ from debate.core.leads import leads_of, own_checks
 from debate.core.position import SEATS
 from debate.core.result import CheckResult, CriterionResult, LeadResult
 from debate.core.rules import disputes
+from debate.core.spec import Scale
 
 CAP = 2.0
 MAJORITY = len(SEATS) // 2 + 1
@@ -20,6 +21,8 @@ def check_results(debate: Debate) -> list[CheckResult]:
         answers = _answers(debate, check.id)
         decided = max(answers.count(True), answers.count(False)) >= MAJORITY
         passed = answers.count(check.good_answer) >= MAJORITY if decided else None
+        if ruling := debate.ruled.get(check.id):
+            passed = ruling.value == check.good_answer
         results.append(CheckResult(**check.model_dump(), answers=answers, passed=passed))
     return results
 
@@ -28,7 +31,8 @@ def lead_results(debate: Debate) -> list[LeadResult]:
     results = []
     for lead in leads_of(debate.spec):
         answers = _answers(debate, lead.id)
-        dismissed = answers.count(False) >= MAJORITY
+        ruling = debate.ruled.get(lead.id)
+        dismissed = not ruling.value if ruling else answers.count(False) >= MAJORITY
         results.append(
             LeadResult(
                 **dict(lead.finding),
@@ -57,7 +61,9 @@ def criterion_results(debate: Debate) -> list[CriterionResult]:
             scores=debate.values(item),
             first_scores=debate.values(item, after_round=0),
             resolved=item not in unsettled,
-            capped_by=_caps(debate, item),
+            capped_by=[] if item in debate.ruled else _caps(debate, item),
+            ruled=item in debate.ruled,
+            reason=_reason(debate, item, scores.get(item, 0)),
         )
         for item, share in debate.spec.shares.items()
     ]
@@ -67,10 +73,22 @@ def final_scores(debate: Debate) -> dict[str, float]:
     """The mean where settled and the median where not. A criterion with no counted score is left out."""
     scale, unsettled, scores = debate.spec.scale, _unsettled(debate), {}
     for item in debate.spec.shares:
-        if counted := debate.counted(item):
+        if item in debate.ruled:
+            scores[item] = debate.ruled[item].value
+        elif counted := debate.counted(item):
             score = float(median(counted)) if item in unsettled else fmean(counted)
-            scores[item] = min(score, max(CAP * scale.point, scale.min)) if _caps(debate, item) else score
+            scores[item] = min(score, cap_of(scale)) if _caps(debate, item) else score
     return scores
+
+
+def cap_of(scale: Scale) -> float:
+    return max(CAP * scale.point, scale.min)
+
+
+def unsupported(debate: Debate) -> list[str]:
+    """Short of a judge: two are never a consensus of three."""
+    short = (item for item in debate.spec.shares if len(debate.counted(item)) < len(SEATS))
+    return [item for item in short if item not in debate.ruled]
 
 
 def first_votes(debate: Debate) -> dict[str, float]:
@@ -89,9 +107,15 @@ def rounded(score: float | None) -> float | None:
 
 
 def _unsettled(debate: Debate) -> set[str]:
-    """Disputed, or short of a judge: two are never a consensus of three."""
-    short = {item for item in debate.spec.shares if len(debate.counted(item)) < len(SEATS)}
-    return short | set(disputes(debate))
+    return {*unsupported(debate), *disputes(debate)}
+
+
+def _reason(debate: Debate, item: str, score: float) -> str:
+    """The ruling's, or that of the judge who stands nearest to the score."""
+    if item in debate.ruled:
+        return debate.ruled[item].reason
+    stands = debate.last.stands[item].values()
+    return min(((abs(stand.value - score), stand.reason) for stand in stands), default=(0, ""))[1]
 
 
 def _caps(debate: Debate, criterion: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal
 
+from debate.core.entry import SuiteRun
 from debate.core.record import Record, Stored
 
 
@@ -91,6 +92,7 @@ class Snapshot(Stored):
     findings: list[Finding] = []
     # Figures from static analysis, a line each.
     facts: list[str] = []
+    tests: SuiteRun | None = None
 
     @cached_property
     def by_path(self) -> dict[str, Document]:

@@ -47,6 +47,10 @@ def figure(value: float | None) -> str:
     return "-" if value is None else f"{round(value, 2):g}"
 
 
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -6,12 +6,12 @@ from debate.core import scoring
 from debate.core.call import Usage
 from debate.core.debate import Debate
 from debate.core.history import dispute_history
-from debate.core.position import SEATS
 from debate.core.remarks import remarks, weaknesses
 from debate.core.request import Request
 from debate.core.result import Result, Status, Verdict
 from debate.core.rules import disputes
 from debate.core.snapshot import Snapshot, merged
+from debate.core.survey import Mark
 
 PROVISIONAL = (
     "An embedded model judged this: its scores are a rough guide, and it cannot tell pass from fail. "
@@ -20,7 +20,12 @@ PROVISIONAL = (
 
 
 def conclude(
-    request: Request, snapshot: Snapshot, debate: Debate, usage: Usage, problems: Sequence[str] = ()
+    request: Request,
+    snapshot: Snapshot,
+    debate: Debate,
+    usage: Usage | None = None,
+    problems: Sequence[str] = (),
+    requirements: Sequence[Mark] = (),
 ) -> Result:
     shares = debate.spec.shares
     score = scoring.rounded(scoring.weighted_total(scoring.final_scores(debate), shares))
@@ -41,26 +46,26 @@ def conclude(
         checks=scoring.check_results(debate),
         leads=scoring.lead_results(debate),
         disputes=dispute_history(debate),
-        strengths=remarks(debate, "strength"),
-        weaknesses=weaknesses(debate, snapshot),
+        rulings=debate.rulings,
+        requirements=list(requirements),
+        strengths=[] if request.provisional else remarks(debate, "strength"),
+        weaknesses=weaknesses(debate, snapshot, request.provisional),
         findings=snapshot.findings,
         lookups=debate.lookups,
         unread=merged(span for position in debate.rounds[0].positions for span in position.unread),
         skipped=snapshot.skipped,
         problems=list(problems),
         panel=request.seats,
-        usage=usage,
+        usage=usage or Usage(),
     )
 
 
 def _status(debate: Debate, problems: Sequence[str]) -> Status:
     if debate.last.absent or problems:
         return "incomplete"
-    return "unresolved" if disputes(debate) or _unsupported(debate) else "consensus"
-
-
-def _unsupported(debate: Debate) -> list[str]:
-    return [item for item in debate.spec.shares if len(debate.counted(item)) < len(SEATS)]
+    if disputes(debate) or scoring.unsupported(debate):
+        return "unresolved"
+    return "ruled" if debate.rulings else "consensus"
 
 
 def _verdict(debate: Debate, status: Status, score: float | None, provisional: bool) -> tuple[Verdict, str]:
@@ -72,7 +77,7 @@ def _verdict(debate: Debate, status: Status, score: float | None, provisional: b
     if contested := disputes(debate):
         return "needs_human", f"The judges still differ on {', '.join(contested)}. A person should decide."
     if status == "unresolved" or score is None:
-        short = ", ".join(_unsupported(debate))
+        short = ", ".join(scoring.unsupported(debate))
         return "needs_human", f"Not every judge gave verified evidence for {short}. A person should check."
     if score < spec.fail_mark:
         return "fail", f"Rework it: {score:g} is below {spec.fail_mark:g}."

@@ -35,7 +35,7 @@ class Job:
 def run_job(job: Job, settings: Settings, progress: Progress) -> list[Result]:
     session, matters = _prepare(job, settings, progress)
     with session:
-        return session.in_parallel(session.debate, session.open(matters))
+        return session.debate_all(session.open(matters))
 
 
 def plan_job(job: Job, settings: Settings, progress: Progress) -> Plan:

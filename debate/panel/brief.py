@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from debate.core.call import Message, Prompt
 from debate.core.leads import leads_of, own_checks
 from debate.core.lookup import Lookup
+from debate.core.position import ARBITER_SEAT
 from debate.core.record import digest
+from debate.core.request import Request
 from debate.core.snapshot import Document, Span, merged, without
 from debate.core.text import figure, one_line
 from debate.panel import investigation
@@ -30,6 +32,7 @@ def brief(case: Case, reading: Reading, actions: Sequence[str], room: int) -> Pr
         spec=case.spec,
         checks=own_checks(case.spec),
         leads=leads,
+        requirements=[mark for mark in case.requirements if mark.status != "unknown"],
         facts=case.snapshot.facts,
         notices=[found for found in case.snapshot.findings if found.category == "injection"][:MOST_LISTED],
         listing=listing(case, reading.shown),
@@ -41,9 +44,13 @@ def brief(case: Case, reading: Reading, actions: Sequence[str], room: int) -> Pr
         quoted=quoted,
     )
     turn = render(
-        "rebuttal.md" if case.turn.round else "opening.md",
+        "arbiter.md"
+        if case.turn.seat == ARBITER_SEAT
+        else "rebuttal.md"
+        if case.turn.round
+        else "opening.md",
         case=case,
-        stance=STANCES[case.stance],
+        stances=STANCES,
         beyond=listing(case, _cited_beyond(case, reading), LONGEST_LINE_FOUND),
         figure=figure,
         quoted=quoted,
@@ -73,12 +80,18 @@ def findings_of(lookups: Sequence[Lookup], case: Case, left: int) -> str:
 
 
 def listing(case: Case, spans: Sequence[Span], longest: int | None = None) -> str:
+    return numbered(case.request, case.documents, spans, longest)
+
+
+def numbered(
+    request: Request, documents: Mapping[str, Document], spans: Sequence[Span], longest: int | None = None
+) -> str:
     """Every line starts with its number, so none can pass for a part of the prompt."""
     # No text can hold its own digest, so the subject cannot close its fence early.
-    fence = digest(case.request.snapshot_digest)[:8]
+    fence = digest(request.snapshot_digest)[:8]
     rows = []
     for span in spans:
-        document = case.documents[span.path]
+        document = documents[span.path]
         changed = set(document.changed)
         rows.append(
             f"<file-{fence} path={quoted(span.path)} lines {span.first}-{span.last} of {len(document.lines)}>"

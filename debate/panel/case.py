@@ -1,9 +1,10 @@
 """All that a judge knows in one turn."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from debate.bus.run import Run
 from debate.core.call import Completion, Prompt
 from debate.core.debate import Debate, Stand
 from debate.core.position import Turn
@@ -11,6 +12,7 @@ from debate.core.request import Request
 from debate.core.rules import disputes
 from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Check, Criterion, Spec
+from debate.core.survey import Mark
 
 Ask = Callable[[Prompt], Completion]
 
@@ -30,6 +32,7 @@ class Case:
     debate: Debate
     # What can be cited: the snapshot, what was read or run in earlier rounds, and this judge's own lookups.
     documents: dict[str, Document] = field(default_factory=dict)
+    requirements: Sequence[Mark] = ()
 
     @property
     def spec(self) -> Spec:
@@ -61,3 +64,8 @@ class Case:
         stands = list(self.debate.last.stands[item].values())
         random.Random(f"{self.request.fingerprint} {self.turn.key} {item}").shuffle(stands)
         return stands
+
+
+def case_of(run: Run, turn: Turn, debate: Debate) -> Case:
+    documents = run.snapshot.by_path | run.joined(debate.lookups)
+    return Case(run.request, run.snapshot, turn, debate, documents, run.survey())

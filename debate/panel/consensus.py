@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from debate.core.position import SEATS
 from debate.core.result import CriterionResult, Dispute, Remark, Result
-from debate.core.text import count, fenced, figure, inline, prose, table
+from debate.core.text import count, fenced, figure, inline, prose, sentence, table
 from debate.panel.write_up import cited, listed
 
 MOST_REMARKS = 10
@@ -19,6 +19,7 @@ def consensus_report(result: Result, task: str) -> str:
         *_section("Weaknesses", map(_remark, result.weaknesses[:MOST_REMARKS])),
         *_section("Strengths", map(_remark, result.strengths[:MOST_REMARKS])),
         *_section("Disputes", (part for dispute in result.disputes for part in _dispute(dispute))),
+        *_section("Rulings", _rulings(result)),
         *_section("What remains open", _open_points(result)),
         *_section(
             "Investigation", ["\n".join(dict.fromkeys(f"- {inline(str(each))}" for each in result.lookups))]
@@ -101,7 +102,7 @@ def _judges(seats: Sequence[int]) -> str:
 
 def _dispute(dispute: Dispute) -> Iterator[str]:
     yield f"### {inline(dispute.item)}"
-    yield f"Disputed because {dispute.cause}. {dispute.outcome.capitalize()}."
+    yield f"Disputed because {dispute.cause}. {inline(sentence(dispute.outcome))}"
     yield table(
         ["Round", *(f"Judge {seat}" for seat in SEATS)],
         [
@@ -116,6 +117,13 @@ def _dispute(dispute: Dispute) -> Iterator[str]:
         yield from map(cited, move.evidence[:3])
 
 
+def _rulings(result: Result) -> Iterator[str]:
+    in_force = {ruling.item: ruling for ruling in result.rulings}
+    for ruling in result.rulings:
+        yield prose(str(ruling)) + " *Superseded.*" * (in_force[ruling.item] is not ruling)
+        yield from map(cited, ruling.evidence)
+
+
 def _open_points(result: Result) -> Iterator[str]:
     yield from map(inline, result.problems)
     for dispute in result.open_disputes:
@@ -127,7 +135,7 @@ def _open_points(result: Result) -> Iterator[str]:
             f"**Objection.** {prose(raised.reason)}" for raised in dispute.objections if raised.reason
         )
     for criterion in result.criteria:
-        if None in criterion.scores:
+        if None in criterion.scores and not criterion.ruled:
             yield f"{inline(criterion.id)} has no counted score from {_judges(_absent(criterion))}."
 
 

@@ -1,12 +1,12 @@
 """The round controller. All state is on disk, so resuming a debate is just driving it again."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from debate.bus import files
 from debate.bus.run import Run
 from debate.bus.watcher import Watcher
-from debate.core.errors import UnfinishedError
+from debate.core.errors import InputError, UnfinishedError
 from debate.core.position import META_SEAT, Turn, seat_name
 from debate.core.request import EXTERNAL
 from debate.core.result import Result
@@ -22,12 +22,16 @@ META_TURN = Turn(round=0, seat=META_SEAT, items=[])
 Agenda = Callable[[Run], list[Turn]]
 
 
-def spec_only(run: Run) -> list[Turn]:
-    return [] if run.has_spec else [META_TURN]
+def preparation(run: Run) -> list[Turn]:
+    return [] if run.is_prepared else [META_TURN]
 
 
 def whole_debate(run: Run) -> list[Turn]:
-    return spec_only(run) or next_turns(run.debate(), run.request.rounds)
+    return preparation(run) or next_turns(run.debate(), run.request.rounds)
+
+
+def independent_round(run: Run) -> list[Turn]:
+    return [turn for turn in whole_debate(run) if turn.round == 0]
 
 
 class Controller:
@@ -76,9 +80,18 @@ class Controller:
         return run.failure(turn)
 
 
-def publish_result(run: Run, problems: list[str]) -> Result:
+def current_result(run: Run, problems: Sequence[str] | None = None) -> Result:
     """Always worked out from the reports: `result.json` is written for others, and never trusted."""
-    result = conclude(run.request, run.snapshot, run.debate(), run.usage(), problems)
+    if not run.has_spec:
+        raise InputError(f"{run.name} has no spec yet; run the command that began it again.")
+    if problems is None:
+        failures = ((turn.seat, run.failure(turn)) for turn in run.open_turns())
+        problems = [f"{seat_name(seat)}: {why}" for seat, why in failures if why]
+    return conclude(run.request, run.snapshot, run.debate(), run.usage(), problems, run.survey())
+
+
+def publish_result(run: Run, problems: Sequence[str] | None = None) -> Result:
+    result = current_result(run, problems)
     files.save(run.result_path, result)
     files.publish(run.consensus_path, consensus_report(result, run.request.task))
     return result

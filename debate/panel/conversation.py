@@ -29,6 +29,10 @@ class InvalidReply(Exception):
     """Its message is sent back to the model."""
 
 
+class NoUsableReplyError(UnfinishedError):
+    """The model answered, but not with what was asked for."""
+
+
 class Conversation:
     """One turn's calls. Each is recorded as it returns, and replayed if the turn is taken again."""
 
@@ -37,7 +41,9 @@ class Conversation:
         self._turn = turn
         self._name = name
         self._model = model
-        self._recorded = [call for call in run.calls(turn) if call.completion.finish != "refused"]
+        self._recorded = [
+            call for call in run.calls(turn) if call.model == name and call.completion.finish != "refused"
+        ]
         self._live_calls = 0
 
     @property
@@ -64,7 +70,7 @@ class Conversation:
         while True:
             completion = self.ask(prompt)
             if completion.finish == "refused":
-                raise UnfinishedError(f"{self._name} refused to answer; run again, or seat another model.")
+                raise NoUsableReplyError(f"{self._name} refused to answer; run again, or seat another model.")
             if completion.finish == "truncated":
                 problem = f"the reply was truncated at {prompt.max_tokens:,} tokens"
                 prompt = prompt.model_copy(update={"max_tokens": min(2 * prompt.max_tokens, MOST_ROOM)})
@@ -76,7 +82,7 @@ class Conversation:
                     again = followed_by(opening, completion.text, render("invalid.md", problem=problem))
                     prompt = again.model_copy(update={"max_tokens": prompt.max_tokens})
             if self._live_calls >= last_attempt:
-                raise UnfinishedError(
+                raise NoUsableReplyError(
                     f"{self._name} gave no usable reply in {ATTEMPTS} tries ({mask(problem)}); "
                     "run again, or seat another model."
                 )

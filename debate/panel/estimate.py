@@ -26,7 +26,8 @@ class Estimate:
     def add_debate(self, question: Question, spec: Spec, snapshot: Snapshot) -> None:
         size = sum(len(document.text) for document in snapshot.documents) + len(question.task)
         costs = [self._call(seat.model, spec, size) for seat in question.seats]
-        self._once += costs
+        # Marking requirements is one more reading of the subject.
+        self._once += costs + costs[:1] * bool(question.requirements)
         self._in_rebuttals += costs * question.rounds
 
     @property

@@ -1,5 +1,7 @@
 """What a command hears while the panel works. By default it hears nothing."""
 
+from collections.abc import Mapping
+
 from debate.bus.run import Run
 from debate.core.position import Turn
 from debate.core.record import Record
@@ -26,6 +28,9 @@ class Progress:
     def notice(self, text: str) -> None: ...
 
     def planned(self, plan: Plan) -> None: ...
+
+    def named(self, labels: Mapping[str, str]) -> None:
+        """What the user calls each run, where the run itself must not say."""
 
     def turn_opened(self, run: Run, turn: Turn) -> None: ...
 

@@ -75,7 +75,7 @@ def brief(run: Run, turn: Turn, prompt: Prompt) -> str:
 
 def receipt(run: Run, turn: Turn) -> str:
     if turn.seat == META_SEAT:
-        return "The spec is published."
+        return "Published."
     cited = [piece for claim in run.report(turn.seat).positions[turn.round].claims for piece in claim[3]]
     return (
         f"Published, with {len(verified(cited))} of {len(cited)} quotes verified. "

@@ -15,12 +15,13 @@ from debate.core.record import digest
 from debate.core.request import EXTERNAL, Commission, Question, Seat, is_embedded
 from debate.core.result import Result
 from debate.core.settings import Settings
+from debate.core.snapshot import Snapshot
 from debate.core.spec import Spec
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models
 from debate.panel import prompts
 from debate.panel.case import STANCES
-from debate.panel.controller import Controller, publish_result, spec_only, whole_debate
+from debate.panel.controller import Agenda, Controller, preparation, publish_result, whole_debate
 from debate.panel.dispatch import Threads
 from debate.panel.progress import Plan, Progress
 from debate.panel.surroundings import is_stale, place_of, with_facts
@@ -31,6 +32,8 @@ from debate.subject.project import Project
 
 T = TypeVar("T")
 R = TypeVar("R")
+# Adds the facts to a snapshot. That takes time, so it is done only for a new run.
+Gather = Callable[[Snapshot], Snapshot]
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Matter:
     fingerprint: str
     run: Run | None
     project: Project | None
+    gather: Gather
 
     @property
     def finished(self) -> bool:
@@ -60,7 +64,8 @@ class Session:
         self.seats = [
             Seat(number=n, model=m, stance=s) for n, m, s in zip(SEATS, judges, STANCES, strict=True)
         ]
-        self._warn_once = cache(progress.notice)
+        self.warn_once = cache(progress.notice)
+        self._created: dict[str, Run] = {}
         self._watcher = Watcher(self.store.reports)
         self._workers = Threads(self.models, settings.jobs, self._watcher.ring)
         self.controller = Controller(self._watcher, self._workers, progress, not settings.no_wait)
@@ -75,7 +80,15 @@ class Session:
         self._watcher.stop()
 
     def matter(
-        self, subject: Subject, task: str, basis: Spec | Commission, project: Project | None = None
+        self,
+        subject: Subject,
+        task: str,
+        basis: Spec | Commission,
+        project: Project | None = None,
+        *,
+        requirements: Sequence[str] = (),
+        rounds: int | None = None,
+        gather: Gather = with_facts,
     ) -> Matter:
         """Writes nothing. Finds the run that already answers this request, if there is one."""
         commission = basis if isinstance(basis, Commission) else None
@@ -84,7 +97,8 @@ class Session:
             subject=subject.label,
             task=task,
             seats=self.seats,
-            rounds=self.settings.rounds,
+            rounds=self.settings.rounds if rounds is None else rounds,
+            requirements=list(requirements),
             commission=commission,
             context_tokens=self.settings.context_tokens,
             confined=self.settings.confine or project is None,
@@ -105,6 +119,7 @@ class Session:
             fingerprint,
             self._reusable(fingerprint),
             None if question.confined else project,
+            gather,
         )
 
     def plan(self, matters: Sequence[Matter]) -> Plan:
@@ -127,10 +142,11 @@ class Session:
             max_cost=self.settings.max_cost,
         )
 
-    def open(self, matters: Sequence[Matter]) -> list[Run]:
+    def open(self, matters: Sequence[Matter], announce: bool = True) -> list[Run]:
         """Say what it will cost, make sure that the panel can sit, and give every run its spec."""
         plan = self.plan(matters)
-        self.progress.planned(plan)
+        if announce:
+            self.progress.planned(plan)
         if plan.already_judged < plan.subjects:
             self._summon([seat.model for seat in self.seats] + [plan.meta_model or EXTERNAL])
         runs = self.in_parallel(self._run_of, matters)
@@ -138,13 +154,24 @@ class Session:
             self._share_spec(commissioned)
         return runs
 
-    def debate(self, run: Run) -> Result:
-        result = publish_result(run, self.controller.drive(run))
+    def debate(self, run: Run, agenda: Agenda = whole_debate) -> Result:
+        result = publish_result(run, self.controller.drive(run, agenda))
         self.progress.concluded(result)
         return result
 
-    def in_parallel(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        pool = ThreadPoolExecutor(self.settings.jobs, "controller")
+    def debate_all(self, runs: Sequence[Run], agenda: Agenda = whole_debate) -> list[Result]:
+        # An embedded model keeps one subject in its cache, and a second would push it out.
+        at_once = 1 if self.embedded else None
+        return self.in_parallel(lambda run: self.debate(run, agenda), runs, at_once)
+
+    @property
+    def embedded(self) -> bool:
+        return any(is_embedded(seat.model) for seat in self.seats)
+
+    def in_parallel(
+        self, function: Callable[[T], R], items: Sequence[T], at_once: int | None = None
+    ) -> list[R]:
+        pool = ThreadPoolExecutor(at_once or self.settings.jobs, "controller")
         try:
             return list(pool.map(function, items))
         finally:
@@ -154,9 +181,9 @@ class Session:
     def _reusable(self, fingerprint: str) -> Run | None:
         run = None if self.settings.fresh else self.store.find(fingerprint)
         if run and run.name in self._tracked:
-            self._warn_once(f"{run.name} is tracked by git, so it could be forged and is not reused.")
+            self.warn_once(f"{run.name} is tracked by git, so it could be forged and is not reused.")
         elif run and is_stale(run):
-            self._warn_once(f"A file that the judges of {run.name} read has changed, so it is not reused.")
+            self.warn_once(f"A file that the judges of {run.name} read has changed, so it is not reused.")
         else:
             return run
         return None
@@ -183,20 +210,23 @@ class Session:
     def _run_of(self, matter: Matter) -> Run:
         # Two commands started together would otherwise both pay.
         with self.store.lock(matter.fingerprint):
-            run = matter.run or self._reusable(matter.fingerprint) or self._create(matter)
+            # Equal entries share a run, also when it is a fresh one.
+            run = matter.run or self._created.get(matter.fingerprint) or self._reusable(matter.fingerprint)
+            if run is None:
+                run = self._created[matter.fingerprint] = self._create(matter)
             if not matter.question.commission and not run.has_spec:
                 run.publish_spec(matter.basis)
         return run
 
     def _create(self, matter: Matter) -> Run:
-        snapshot = with_facts(matter.subject.snapshot)
+        snapshot = matter.gather(matter.subject.snapshot)
         place = place_of(matter.project, snapshot, self.store) if matter.project else None
         return self.store.create(matter.subject.stem, matter.fingerprint, matter.question, snapshot, place)
 
     def _share_spec(self, runs: Sequence[Run]) -> None:
         """The meta-judge runs once, however many subjects there are."""
         lead = next((run for run in runs if run.has_spec), runs[0])
-        if not lead.has_spec and (problems := self.controller.drive(lead, spec_only)):
+        if not lead.has_spec and (problems := self.controller.drive(lead, preparation)):
             raise UnfinishedError(" ".join(problems))
         for run in runs:
             if not run.has_spec:

@@ -6,6 +6,7 @@ from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.core.request import Place
 from debate.core.snapshot import Snapshot
+from debate.subject.capture import REMOVED_LINES
 from debate.subject.project import Project
 
 
@@ -15,7 +16,8 @@ def with_facts(snapshot: Snapshot) -> Snapshot:
     facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
     # A change answers for its own lines only.
     changed = {(document.path, line) for document in snapshot.documents for line in document.changed}
-    findings = [found for found in facts.findings if not changed or (found.path, found.line) in changed]
+    is_diff = changed or REMOVED_LINES in snapshot.by_path
+    findings = [found for found in facts.findings if not is_diff or (found.path, found.line) in changed]
     return Snapshot(
         documents=snapshot.documents, skipped=snapshot.skipped, findings=findings, facts=facts.summary()
     )

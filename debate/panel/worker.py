@@ -4,12 +4,13 @@ from functools import partial
 
 from debate.bus.run import Run
 from debate.core.position import META_SEAT, Turn
-from debate.core.request import is_embedded
+from debate.core.request import Commission, is_embedded
 from debate.models.model import Model
 from debate.panel import judge, meta_judge, small_judge, small_meta
-from debate.panel.case import Case
+from debate.panel.case import case_of
 from debate.panel.conversation import Conversation
 from debate.panel.investigation import Investigation
+from debate.panel.surveyor import survey
 from debate.panel.validation import position_from
 from debate.panel.write_up import write_up
 
@@ -21,15 +22,16 @@ def take_turn(run: Run, turn: Turn, model: Model) -> None:
             return
         name = run.request.model_at(turn.seat)
         conversation = Conversation(run, turn, name, model)
-        if turn.seat == META_SEAT:
-            _write_spec(run, conversation)
-        else:
+        if turn.seat != META_SEAT:
             _judge(run, turn, conversation)
+        elif commission := run.request.commission:
+            _write_spec(run, commission, conversation)
+        else:
+            run.publish_survey(survey(run.request, run.snapshot, conversation))
 
 
-def _write_spec(run: Run, conversation: Conversation) -> None:
-    commission, task = run.request.commission, run.request.task
-    assert commission, "a run without a commission is given its spec"
+def _write_spec(run: Run, commission: Commission, conversation: Conversation) -> None:
+    task = run.request.task
     if is_embedded(commission.model):
         run.publish_spec(small_meta.fit(commission, task, conversation.ask))
     else:
@@ -37,8 +39,7 @@ def _write_spec(run: Run, conversation: Conversation) -> None:
 
 
 def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:
-    debate = run.debate(before_round=turn.round)
-    case = Case(run.request, run.snapshot, turn, debate, run.snapshot.by_path | run.joined(debate.lookups))
+    case = case_of(run, turn, run.debate(before_round=turn.round))
     if is_embedded(run.request.model_at(turn.seat)):
         reply, unread = small_judge.assess(case, conversation.ask, conversation.context_tokens)
         position = position_from(reply, case, unread)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from typing import Self
 
 from rich.console import Console, Group
@@ -26,7 +27,8 @@ class TerminalProgress(Progress):
         self._lock = threading.Lock()
         self._open: dict[tuple[str, str], tuple[str, float]] = {}
         self._subjects = 1
-        self._done = 0
+        self._done: set[str] = set()
+        self._labels: Mapping[str, str] = {}
         self._live = Live(
             console=self._out,
             get_renderable=self._rows,
@@ -48,8 +50,13 @@ class TerminalProgress(Progress):
         self._subjects = plan.subjects
         show_plan(self._out, plan)
 
+    def named(self, labels: Mapping[str, str]) -> None:
+        self._labels = labels
+
     def turn_opened(self, run: Run, turn: Turn) -> None:
-        label = _label(turn) if self._subjects == 1 else f"{run.request.subject}: {_label(turn)}"
+        label = _label(run, turn)
+        if self._subjects > 1:
+            label = f"{self._labels.get(run.name, run.request.subject)}: {label}"
         with self._lock:
             self._open[run.name, turn.key] = label, time.monotonic()
         # Not sooner, or it would fight with a download's progress bar.
@@ -61,19 +68,17 @@ class TerminalProgress(Progress):
     def turn_closed(self, run: Run, turn: Turn, failure: str | None) -> None:
         with self._lock:
             label, since = self._open.pop((run.name, turn.key))
-        if not failure and (self._subjects == 1 or turn.seat == META_SEAT):
+        if not failure and (self._subjects == 1 or (turn.seat == META_SEAT and run.request.commission)):
             say(self._out, f"{label}: {_outcome(run, turn)} ({time.monotonic() - since:.0f} s)", "dim")
 
     def concluded(self, result: Result) -> None:
         with self._lock:
-            self._done += 1
-            done = self._done
+            again = result.run in self._done or len(self._done) >= self._subjects
+            self._done.add(result.run)
+            tally = "" if again else f"[{len(self._done)}/{self._subjects}] "
         if self._subjects > 1:
-            say(
-                self._out,
-                f"[{done}/{self._subjects}] {result.subject}: {figure(result.score)}, {result.status}",
-                "dim",
-            )
+            name = self._labels.get(result.run, result.subject)
+            say(self._out, f"{tally}{name}: {figure(result.score)}, {result.standing}", "dim")
 
     def _rows(self) -> Group:
         with self._lock:
@@ -114,9 +119,9 @@ def show_plan(out: Console, plan: Plan) -> None:
         )
 
 
-def _label(turn: Turn) -> str:
+def _label(run: Run, turn: Turn) -> str:
     if turn.seat == META_SEAT:
-        return "Meta-judge, the spec"
+        return "Meta-judge, the spec" if run.request.commission else "Meta-judge, marking requirements"
     return f"{seat_name(turn.seat)}, {f'round {turn.round}' if turn.round else 'scoring alone'}"
 
 

@@ -1,0 +1,32 @@
+"""A run's rulings: numbered files that are only ever added to, each chained to the one before."""
+
+import json
+from pathlib import Path
+
+from debate.bus import files
+from debate.core.errors import InputError
+from debate.core.ruling import Ruling, chained
+
+
+def read_rulings(folder: Path, seal: str) -> tuple[list[Ruling], str]:
+    """Oldest first, and the digest at the end of their chain."""
+    rulings, head = [], seal
+    for number, path in enumerate(sorted(folder.glob("*.json")), 1):
+        if path != _path(folder, number):
+            raise InputError(f"{_path(folder, number)} is missing; restore it.")
+        rulings.append(files.load(path, Ruling))
+        stored = json.loads(files.read(path))
+        if stored != chained(head, {key: value for key, value in stored.items() if key != "digest"}):
+            raise InputError(f"{path} was edited, moved or taken from another run; restore it.")
+        head = stored["digest"]
+    return rulings, head
+
+
+def append_ruling(folder: Path, seal: str, ruling: Ruling) -> None:
+    earlier, head = read_rulings(folder, seal)
+    stored = chained(head, ruling.model_dump(mode="json"))
+    files.publish(_path(folder, len(earlier) + 1), json.dumps(stored, indent=1) + "\n")
+
+
+def _path(folder: Path, number: int) -> Path:
+    return folder / f"{number:04}.json"

@@ -1,0 +1,106 @@
+"""debate-judge arbitrate"""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from debate.cli import options
+
+if TYPE_CHECKING:
+    from debate.bus.run import Run
+    from debate.review.docket import Contested
+    from debate.review.target import Ranking
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option("--entry", metavar="LABEL", help="In a ranking, whose score.")
+@click.option("--criterion", metavar="ID", help="Which criterion, check or lead.")
+@click.option("--score", metavar="VALUE", help="Rule this score, or yes or no for a check.")
+@click.option("--reason", metavar="TEXT", help="Why; it goes in the trail.")
+@click.option("--by", metavar="NAME", help="Who rules.  [default: your login name]")
+@click.option("--arbiter", metavar="MODEL", help="Have this model rule on what is contested.")
+@click.option("--list", "only_list", is_flag=True, help="Do not ask for rulings, even in a terminal.")
+@options.as_json
+@options.reach
+@options.max_cost
+def arbitrate(
+    run: str | None, score: str | None, arbiter: str | None, only_list: bool, as_json: bool, **flags: Any
+) -> None:
+    """List contested scores, most consequential first, and settle them.
+
+    RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
+    """
+    from debate.bus.store import Store
+    from debate.review.arbitrate import refer, republish, rule
+    from debate.review.docket import docket
+    from debate.review.target import find
+    from debate.views.console import console, say
+    from debate.views.docket import show_contested, show_ruling
+    from debate.views.outcome import show_outcome
+
+    entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
+    settings, out = options.settings_from(flags), console(stderr=as_json)
+    target = find(Store(settings.specs_dir), run)
+
+    def contested() -> list["Contested"]:
+        return [
+            each
+            for each in docket(target).contested
+            if entry in (None, each.entry) and item in (None, each.item)
+        ]
+
+    if score is not None or reason is not None:
+        if item is None or score is None or arbiter:
+            raise click.UsageError("A ruling needs --criterion, --score and --reason, and no --arbiter.")
+        show_ruling(out, rule(target, entry, item, score, reason or "", by))
+    elif arbiter:
+        for ruling in refer(target, contested(), arbiter, settings):
+            show_ruling(out, ruling)
+        for each in contested():
+            say(out, f"No ruling on {each.item}: the arbiter gave no verified evidence.", "yellow")
+    elif as_json:
+        options.print_json(docket(target).model_copy(update={"contested": contested()}))
+        return
+    elif not contested():
+        say(out, f"Nothing is contested in {target.name}.")
+        return
+    elif only_list or not sys.stdin.isatty():
+        for each in contested():
+            show_contested(out, each)
+        where = " --entry LABEL" * any(each.entry is not None for each in contested())
+        say(
+            out,
+            f"To rule: debate-judge arbitrate {target.name}{where} --criterion ID --score N --reason TEXT",
+        )
+        return
+    else:
+        passed: list[tuple[str | None, str]] = []
+        # Listed afresh after each ruling, since one can make another moot.
+        while waiting := [each for each in contested() if (each.entry, each.item) not in passed]:
+            show_contested(out, waiting[0])
+            passed.append((waiting[0].entry, waiting[0].item))
+            if not _ask(target, waiting[0], by):
+                break
+    result = republish(target)
+    options.print_json(result) if as_json else show_outcome(out, result, settings.specs_dir / "reports")
+
+
+def _ask(target: "Run | Ranking", contested: "Contested", by: str | None) -> bool:
+    """False to stop."""
+    from debate.core.errors import InputError
+    from debate.review.arbitrate import republish, rule, ruled_value
+
+    while True:
+        value = click.prompt("Your ruling (Enter skips, q stops)", default="", show_default=False).strip()
+        if value in ("", "q"):
+            return not value
+        try:
+            ruled_value(target, contested.entry, contested.item, value)
+            rule(target, contested.entry, contested.item, value, click.prompt("Reason"), by)
+        except InputError as error:
+            click.echo(error)
+        else:
+            republish(target)
+            return True

@@ -1,0 +1,58 @@
+"""debate-judge compare"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from debate.cli import exits, options
+
+
+@click.command()
+@click.argument("document", metavar="SPEC")
+@click.argument("sources", metavar="ENTRY ENTRY...", nargs=-1)
+@click.option("--labels", metavar="A,B", help="A name for each entry.  [default: their own names]")
+@click.option("--weights", metavar="NAME:N,...", help="Out of 100; those not given share the rest.")
+@click.option("--branch", metavar="NAME", help="Judge this branch's difference from the main one.")
+@click.option("--rubric", metavar="FILE", help="Other dimensions than the usual five.")
+@options.top
+@click.option("--test-command", metavar="COMMAND", help="With --run-code, how to run each entry's tests.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the result here: JSON, or Markdown for .md.",
+)
+@options.as_json
+@options.dry_run
+@options.panel
+def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> None:
+    """Rank implementations of the requirements document SPEC.
+
+    An entry is a repository, a git URL, a folder or a file.
+    """
+    from dataclasses import fields
+
+    from debate.bus.files import publish
+    from debate.comparison.compare import Comparer, Contestants
+    from debate.comparison.summary import summary
+    from debate.views.comparison import show_comparison
+    from debate.views.console import console
+    from debate.views.progress import TerminalProgress, show_plan
+
+    job = Contestants(**{field.name: flags.pop(field.name) for field in fields(Contestants)})
+    settings = options.settings_from(flags)
+    with TerminalProgress() as progress:
+        comparer = Comparer(job, settings, progress)
+        if dry_run:
+            options.print_json(comparer.plan()) if as_json else show_plan(console(), comparer.plan())
+            return
+        comparison = comparer.compare()
+    options.print_json(comparison) if as_json else show_comparison(
+        console(), comparison, settings.specs_dir / "reports"
+    )
+    if out:
+        publish(
+            out, summary(comparison) if out.suffix == ".md" else comparison.model_dump_json(indent=2) + "\n"
+        )
+    options.print_problems(comparison.problems)
+    raise click.exceptions.Exit(exits.UNFINISHED if comparison.status == "incomplete" else exits.FINISHED)

@@ -1,0 +1,1 @@
+"""Ranking implementations of one requirements document."""

@@ -1,0 +1,131 @@
+"""Working a comparison out from its files."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from debate.bus.store import Store
+from debate.comparison.result import Broken, Comparison, Details, Dimension, Repo, Terms
+from debate.comparison.weights import Shift, least_shift
+from debate.core.contest import Contest, Entrant
+from debate.core.result import CriterionResult, Status
+from debate.core.scoring import weighted_total
+from debate.ranking.field import Field, Standings
+
+STATUSES: tuple[Status, ...] = ("incomplete", "unresolved", "ruled", "consensus")
+
+
+def field_of(store: Store, contest: Contest) -> Field:
+    formula = partial(weighted_total, weights=Terms.model_validate(contest.terms).weights)
+    return Field(
+        store, contest.entrants, list(contest.meetings), lambda entrant: formula if entrant.run else None
+    )
+
+
+def conclude(contest: Contest, field: Field) -> Comparison:
+    terms, standings = Terms.model_validate(contest.terms), field.standings()
+    results = {entrant.label: field.result(entrant.run) for entrant in contest.entrants if entrant.run}
+    scores = {
+        label: {c.id: c.score for c in r.criteria if c.score is not None} for label, r in results.items()
+    }
+    totals = {place.label: place.total for place in standings.places}
+    winner = _winner(standings)
+    rivals = {label: scores[label] for label in totals if label != winner}
+    shift = least_shift(scores[winner], rivals, terms.weights) if winner else None
+    return Comparison(
+        run=contest.name,
+        created_at=contest.created_at,
+        spec_file=terms.spec_file,
+        status=next(status for status in STATUSES if any(r.status == status for r in results.values())),
+        provisional=standings.provisional,
+        caveats=standings.caveats,
+        repos=[_repo(entrant, entrant.run, field) for entrant in contest.entrants if entrant.run],
+        broken=[
+            Broken(
+                label=entrant.label, path=Details.model_validate(entrant.details).path, reason=entrant.problem
+            )
+            for entrant in contest.entrants
+            if not entrant.run
+        ],
+        weights=terms.weights,
+        scores={
+            label: {c.id: _dimension(c) for c in result.criteria} | {"weighted_total": totals.get(label)}
+            for label, result in results.items()
+        },
+        ranking=list(totals),
+        winner=winner,
+        verdict=" ".join(_verdict(standings, winner, scores, terms.weights, shift)),
+        places=standings.places,
+        close_calls=standings.close_calls,
+        sensitivity=shift,
+        top=contest.top,
+        problems=field.problems(),
+        panel=next(iter(results.values())).panel,
+        usage=field.usage(),
+    )
+
+
+def _repo(entrant: Entrant, name: str, field: Field) -> Repo:
+    details, snapshot, result = (
+        Details.model_validate(entrant.details),
+        field.run(name).snapshot,
+        field.result(name),
+    )
+    return Repo(
+        label=entrant.label,
+        path=details.path,
+        branch=details.git.branch if details.git else None,
+        git_head=details.git.head if details.git else None,
+        run=name,
+        git=details.git,
+        tests=snapshot.tests,
+        facts=snapshot.facts,
+        requirements=result.requirements,
+        unread=result.unread,
+    )
+
+
+def _dimension(criterion: CriterionResult) -> Dimension:
+    return Dimension(**criterion.model_dump(), justification=criterion.reason, note=criterion.note)
+
+
+def _winner(standings: Standings) -> str | None:
+    if not standings.places:
+        return None
+    first = standings.places[0].label
+    undecided = any(call.upper == first and call.outcome != "head_to_head" for call in standings.close_calls)
+    return None if undecided else first
+
+
+def _verdict(
+    standings: Standings,
+    winner: str | None,
+    scores: Mapping[str, Mapping[str, float]],
+    weights: Mapping[str, float],
+    shift: Shift | None,
+) -> list[str]:
+    places = standings.places
+    if not places:
+        return ["No entry has a score yet."]
+    said = [] if winner else ["There is no single winner."]
+    if winner:
+        said.append(f"{winner} {'leads' if standings.provisional else 'wins'} with {places[0].total:g}.")
+    if winner and places[1:]:
+        own, other = scores[winner], scores[places[1].label]
+        leads = {name: weights[name] * (own[name] - other[name]) for name in own if name in other}
+        best = [name for name in sorted(leads, key=leads.__getitem__, reverse=True)[:2] if leads[name] > 0]
+        if best:
+            reasons = " and ".join(f"{name} ({own[name]:g} against {other[name]:g})" for name in best)
+            said.append(f"It gains most on {places[1].label} ({places[1].total:g}) in {reasons}.")
+        if favourites := [p.label for p in places if p.place_by_vote == 1 and places[0].place_by_vote > 1]:
+            said.append(f"The vote before any debate, cap or ruling had {' and '.join(favourites)} first.")
+        if not shift:
+            said.append("No choice of weights would put another entry ahead.")
+        elif shift.points:
+            moved = (
+                f"{shift.points:g} points of weight from {' and '.join(shift.away_from)} to {shift.toward}"
+            )
+            said.append(f"Moving {moved} would bring {shift.rival} level.")
+    said += map(str, standings.close_calls[:3])
+    if standings.provisional:
+        said.append(f"This is provisional: {'; '.join(standings.caveats)}.")
+    return said

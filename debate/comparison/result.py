@@ -1,0 +1,86 @@
+"""The outcome of a comparison: llm-judge's report, with more keys."""
+
+from datetime import datetime
+from typing import Literal
+
+from debate.comparison.weights import Shift
+from debate.core.call import Usage
+from debate.core.entry import GitFigures, SuiteRun
+from debate.core.record import Record, Stored
+from debate.core.request import Seat
+from debate.core.result import Status
+from debate.core.snapshot import Span
+from debate.core.survey import Mark
+from debate.core.text import figure
+from debate.ranking.order import CloseCall, Place
+
+
+class Repo(Record):
+    label: str
+    path: str
+    branch: str | None
+    git_head: str | None
+    run: str
+    git: GitFigures | None
+    tests: SuiteRun | None
+    facts: list[str]
+    requirements: list[Mark]
+    unread: list[Span]
+
+
+class Dimension(Record):
+    score: float | None
+    justification: str
+    vote: float | None
+    scores: list[float | None]
+    resolved: bool
+    note: str
+
+    @property
+    def shown(self) -> str:
+        return figure(self.score) + "?" * (not self.resolved)
+
+
+class Broken(Record):
+    label: str
+    path: str
+    reason: str
+
+
+class Comparison(Stored):
+    version: Literal["1.0.0"] = "1.0.0"
+    run: str
+    created_at: datetime
+    spec_file: str
+    status: Status
+    provisional: bool
+    caveats: list[str]
+    repos: list[Repo]
+    broken: list[Broken]
+    weights: dict[str, float]
+    # By label: each dimension, and `weighted_total`.
+    scores: dict[str, dict[str, Dimension | float | None]]
+    ranking: list[str]
+    # None when first place is shared or too close to call.
+    winner: str | None
+    verdict: str
+    places: list[Place]
+    close_calls: list[CloseCall]
+    sensitivity: Shift | None
+    top: int | None
+    problems: list[str]
+    panel: list[Seat]
+    usage: Usage
+
+    def dimensions(self, label: str) -> dict[str, Dimension]:
+        return {name: given for name, given in self.scores[label].items() if isinstance(given, Dimension)}
+
+
+class Terms(Record):
+    spec_file: str
+    weights: dict[str, float]
+
+
+class Details(Record):
+    path: str
+    git: GitFigures | None = None

@@ -1,0 +1,41 @@
+"""What a ranking was made from. With its runs, this is enough to work it out again."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import JsonValue
+
+from debate.core.record import Record, Stored
+
+
+class Entrant(Record):
+    label: str
+    # None for one that could not be judged, or was not to be.
+    run: str | None = None
+    problem: str = ""
+    # What its kind of contest knows of it with no model.
+    details: dict[str, JsonValue] = {}
+
+
+class Meeting(Record):
+    """One half of a head-to-head: the runs of the two entries in the order shown, and the run that judged."""
+
+    first: str
+    second: str
+    run: str
+
+
+class Contest(Stored):
+    name: str
+    kind: Literal["compare", "jury"]
+    created_at: datetime
+    entrants: list[Entrant]
+    meetings: list[Meeting] = []
+    top: int | None = None
+    # Its weights, and whatever else its kind of contest needs.
+    terms: dict[str, JsonValue]
+
+    @property
+    def runs(self) -> list[str]:
+        judged = [entrant.run for entrant in self.entrants if entrant.run]
+        return list(dict.fromkeys([*judged, *(meeting.run for meeting in self.meetings)]))

@@ -1,0 +1,1 @@
+"""Ordering entries and arbitrating contested places, for comparisons and juries alike."""

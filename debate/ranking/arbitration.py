@@ -1,0 +1,64 @@
+"""Spending debate where it can change the order."""
+
+from collections.abc import Sequence
+
+from debate.core.contest import Meeting
+from debate.panel.controller import independent_round
+from debate.panel.session import Matter, Session
+from debate.ranking.field import Field
+from debate.ranking.head_to_head import meeting_spec, meeting_subject
+from debate.ranking.order import pair
+from debate.ranking.priority import next_debates, next_meetings
+from debate.subject.reading import BYTES_PER_TOKEN, reading_tokens
+
+MEETING_CONTEXT_TOKENS = 64_000
+
+
+def settle(session: Session, field: Field, top: int | None) -> None:
+    """Every entry is scored, then the disputes that matter are debated, then close neighbours meet."""
+    runs = [field.run(name) for name in field.runs_by_key.values()]
+    for result in session.debate_all(runs, independent_round):
+        field.refresh(result)
+
+    # A run whose judge is missing would only fail again.
+    tried = {run.name for run in runs if field.result(run.name).status == "incomplete"}
+    while True:
+        waiting = {key for key, name in field.runs_by_key.items() if name in field.pending - tried}
+        names = [
+            field.runs_by_key[key] for key in next_debates(field.contenders(), waiting, top, field.widest)
+        ]
+        if not names:
+            break
+        tried.update(names)
+        for result in session.debate_all([field.run(name) for name in names]):
+            field.refresh(result)
+
+    # An embedded model prefers a position, not an entry, so it would only ever split.
+    if not field.problems() and not session.embedded:
+        _hold_meetings(session, field, top)
+
+
+def _hold_meetings(session: Session, field: Field, top: int | None) -> None:
+    tried: set[frozenset[str]] = set()
+    while pairs := [
+        (field.runs_by_key[one.key], field.runs_by_key[other.key], pair(one, other))
+        for one, other in next_meetings(field.contenders(), field.winners(), top, field.widest)
+        if pair(one, other) not in tried and {one.key, other.key} <= field.runs_by_key.keys()
+    ]:
+        tried.update(keys for _, _, keys in pairs)
+        orders = [order for one, other, _ in pairs for order in ((one, other), (other, one))]
+        runs = session.open([_matter(session, field, order) for order in orders], announce=False)
+        for (first, second), result in zip(orders, session.debate_all(runs), strict=True):
+            field.meetings.append(Meeting(first=first, second=second, run=result.run))
+            field.refresh(result)
+            for problem in result.problems[:1]:
+                session.warn_once(f"A head-to-head could not be held. {problem}")
+
+
+def _matter(session: Session, field: Field, names: Sequence[str]) -> Matter:
+    first, second = map(field.run, names)
+    room = reading_tokens(session.settings.context_tokens or MEETING_CONTEXT_TOKENS) * BYTES_PER_TOKEN
+    subject = meeting_subject(first, second, room)
+    return session.matter(
+        subject, first.request.task, meeting_spec(first.spec), rounds=0, gather=lambda snapshot: snapshot
+    )

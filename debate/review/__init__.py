@@ -1,0 +1,1 @@
+"""Looking back at what was judged, and ruling on it."""

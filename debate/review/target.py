@@ -1,0 +1,61 @@
+"""Finding the run or the ranking that a name refers to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from debate.bus.contests import ContestFiles, all_contests
+from debate.bus.run import Run
+from debate.bus.store import Store, name_in
+from debate.comparison import compare, conclusion
+from debate.comparison.result import Comparison
+from debate.core.contest import Contest
+from debate.core.errors import InputError
+from debate.ranking.field import Field
+
+
+@dataclass
+class Ranking:
+    """A stored contest, of whichever kind."""
+
+    files: ContestFiles
+
+    @property
+    def name(self) -> str:
+        return self.files.name
+
+    @cached_property
+    def contest(self) -> Contest:
+        return self.files.load()
+
+    def field(self) -> Field:
+        return conclusion.field_of(self.files.store, self.contest)
+
+    def conclude(self, field: Field) -> Comparison:
+        return conclusion.conclude(self.contest, field)
+
+    def publish(self) -> Comparison:
+        return compare.publish(self.files, self.contest, self.field())
+
+
+def find(store: Store, name: str | None) -> Run | Ranking:
+    """By its name, the start of it or a report's path. `latest`, or no name, is the last one concluded."""
+    wanted = name_in(name or "latest")
+    paths = {path.parent.name: path.parent for path in store.folder.glob("runs/*/request.json")}
+    paths |= {files.name: files.folder for files in all_contests(store)}
+    if wanted == "latest" and paths:
+        wanted = max(paths, key=lambda each: _touched(paths[each]))
+    matches = [wanted] if wanted in paths else sorted(each for each in paths if each.startswith(wanted))
+    if not matches:
+        raise InputError(
+            f"No run matches '{name or 'latest'}' in {store.folder}; check the name and --specs-dir."
+        )
+    if len(matches) > 1:
+        raise InputError(f"'{name}' matches {', '.join(matches[-5:])}; name one.")
+    is_ranking = paths[matches[0]].parent.name == "rankings"
+    return Ranking(ContestFiles(store, matches[0])) if is_ranking else Run(store.folder, matches[0])
+
+
+def _touched(folder: Path) -> tuple[int, bool]:
+    result = folder / "result.json"
+    return (result if result.exists() else folder).stat().st_mtime_ns, folder.parent.name == "rankings"

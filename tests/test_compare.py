@@ -1,0 +1,343 @@
+"""Rankings, through the command."""
+
+import json
+import random
+import re
+import shutil
+
+import pytest
+
+import debate
+from debate.comparison.requirements import extract_requirements
+from tests.conftest import CHECKOUT, panel_flags, run
+from tests.provider import Fault
+from tests.scripts import by_round
+from tests.test_sandbox import needs_sandbox
+
+DIMENSIONS = ("functionality", "security", "tests", "overengineering", "dead_code")
+REQUIREMENTS = "# Greeter\n\n- It greets by name.\n- It never crashes.\n"
+
+
+class Panel:
+    """Scores entries by the marker in their code. A score is a number, or a tuple by seat for each round."""
+
+    def __init__(self, scores, prefers=None):
+        self.scores, self.prefers = scores, prefers
+
+    def __call__(self, request):
+        shown = re.findall(r'path="(\S*?main\.py)".*\n1\| MARK = "(\w+)"', request.text)
+        path, mark = shown[0]
+        evidence = [{"path": path, "line": 1, "quote": f'MARK = "{mark}"'}]
+        if "You gather facts" in request.text:
+            found = {"id": "R1", "status": "implemented", "evidence": evidence}
+            return {"requirements": [found, {"id": "R2", "status": "missing", "evidence": []}]}
+        if len(shown) == 2:
+            scores = {"preference": 5 if self.prefers in (mark, "first") else 1 if self.prefers else 3}
+        else:
+            given = self.scores[mark]
+            given = given if isinstance(given, dict) else {"rest": given}
+            scores = {name: self._score(given.get(name, given["rest"]), request) for name in DIMENSIONS}
+        return {
+            "assessments": [
+                {"criterion": c, "score": s, "reason": f"{s} it is.", "evidence": evidence}
+                for c, s in scores.items()
+            ]
+        }
+
+    @staticmethod
+    def _score(given, request):
+        return (
+            given[min(request.round, len(given) - 1)][request.seat - 1] if isinstance(given, list) else given
+        )
+
+
+def write_entry(folder, mark):
+    folder.mkdir(exist_ok=True)
+    (folder / "main.py").write_text(f'MARK = "{mark}"\n')
+
+
+@pytest.fixture
+def compare(project, provider):
+    (project / "req.md").write_text(REQUIREMENTS)
+
+    def call(scores, *flags, prefers=None, json=True):
+        provider.script = Panel(scores, prefers)
+        for mark in scores:
+            write_entry(project / f"team-{mark}", mark)
+        entries = [f"team-{mark}" for mark in scores]
+        return run("compare", "req.md", *entries, *panel_flags(provider), *["--json"] * json, *flags)
+
+    return call
+
+
+CONTESTED = {"a": {"rest": 4, "security": [(1, 5, 5)]}, "b": {"rest": 4, "security": 3}}
+
+
+def test_entries_are_ranked_blind_in_llm_judges_format(compare, provider, project):
+    scores = {"a": {"rest": 3, "tests": 5}, "b": {"rest": 4, "tests": 2}, "c": 2}
+
+    result = compare(scores, "--out", ".beagle/llm-judge-report.json").json
+
+    assert json.loads((project / ".beagle/llm-judge-report.json").read_text()) == result
+    assert (result["version"], result["ranking"], result["provisional"]) == (
+        "1.0.0",
+        ["team-b", "team-a", "team-c"],
+        False,
+    )
+    assert [result["scores"][label]["weighted_total"] for label in result["ranking"]] == [3.6, 3.4, 2]
+    assert result["scores"]["team-a"]["tests"]["justification"] == "5 it is."
+    assert result["sensitivity"] == {
+        "rival": "team-a",
+        "points": 5,
+        "away_from": ["functionality"],
+        "toward": "tests",
+    }
+    assert "team-b wins with 3.6" in result["verdict"]
+    assert [mark["status"] for mark in result["repos"][0]["requirements"]] == ["implemented", "unknown"]
+    assert result["repos"][0]["tests"]["status"] == "not_run"
+    assert len(provider.requests) == 3 * 4
+    assert not any("team-" in request.text for request in provider.requests)
+    assert "| 1 | team-b |" in (project / f".specs/reports/{result['run']}.md").read_text()
+
+
+def test_new_weights_reuse_the_judging(compare, provider):
+    scores = {"a": {"rest": 3, "tests": 5}, "b": {"rest": 4, "tests": 2}}
+    compare(scores)
+    provider.requests.clear()
+
+    result = compare(scores, "--weights", "tests:60", "--labels", "A,B").json
+
+    assert result["weights"] == dict(zip(DIMENSIONS, (15, 12.5, 60, 7.5, 5), strict=True))
+    assert (result["ranking"], result["scores"]["A"]["weighted_total"], provider.requests) == (
+        ["A", "B"],
+        4.2,
+        [],
+    )
+
+
+def test_a_debate_can_overturn_the_vote(compare):
+    scores = {"a": {"rest": 4, "security": [(1, 5, 5), (1, 1, 1)]}, "b": {"rest": 4, "security": 3}}
+
+    result = compare(scores).json
+
+    assert [(place["label"], place["place_by_vote"]) for place in result["places"]] == [
+        ("team-b", 2),
+        ("team-a", 1),
+    ]
+    assert (result["winner"], result["provisional"]) == ("team-b", False)
+
+
+def test_a_ranking_stays_provisional_until_a_ruling_settles_it(compare, provider):
+    result = compare(CONTESTED).json
+    assert (result["status"], result["provisional"], result["ranking"][0]) == ("unresolved", True, "team-a")
+    assert [(place["best"], place["worst"]) for place in result["places"]] == [(1, 2), (1, 2)]
+    provider.requests.clear()
+
+    [contested] = run("arbitrate", "--json").json["contested"]
+    assert (contested["entry"], contested["item"], contested["decisive"]) == ("team-a", "security", True)
+    assert "Ruling 1 gives 3.25: place 2, with team-b first" in run("arbitrate").stdout
+
+    def rule(score):
+        flags = ["--entry", "team-a", "--criterion", "security", "--score", score, "--reason", "I read it."]
+        return run("arbitrate", result["run"], *flags, "--by", "lead", "--json").json
+
+    assert [rule(1)[key] for key in ("winner", "provisional", "status")] == ["team-b", False, "ruled"]
+    assert rule(5)["winner"] == "team-a"
+    assert [(r["by"], r["value"]) for r in run("arbitrate", "--json").json["rulings"]] == [
+        ("lead", 1),
+        ("lead", 5),
+    ]
+    assert compare(CONTESTED).json["status"] == "ruled"
+    assert provider.requests == []
+
+
+@pytest.mark.parametrize(("quote", "winner"), [('MARK = "a"', "team-b"), ("made up", "team-a")])
+def test_an_arbiter_rules_only_on_checked_evidence(compare, provider, quote, winner):
+    compare(CONTESTED)
+    evidence = [{"path": "main.py", "line": 1, "quote": quote}]
+    provider.script = lambda request: {
+        "assessments": [{"criterion": "security", "score": 1, "evidence": evidence}]
+    }
+
+    result = run("arbitrate", "--arbiter", "openai/arbiter", "--api-base", provider.url, "--json").json
+
+    assert (result["ranking"][0], result["provisional"]) == (winner, winner == "team-a")
+    assert "You now hold" not in provider.requests[-1].text
+
+
+def test_a_single_evaluation_can_be_ruled_on(evaluate, provider):
+    provider.script = by_round((1, 5, 5))
+    evaluate("--rounds", 0)
+    assert [effect["outcome"] for effect in run("arbitrate", "--json").json["contested"][0]["effects"]] == [
+        "fail",
+        "pass",
+    ]
+    for flags in (["--score", 9, "--reason", "x"], ["--score", 4], ["--score", "nan", "--reason", "x"]):
+        assert run("arbitrate", "--criterion", "security", *flags).code == 2
+
+    run("arbitrate", "--criterion", "security", "--score", 4, "--reason", "It is bound.")
+
+    again = evaluate("--rounds", 0, "--fail-under", 4)
+    assert (again.code, again.json["status"], again.json["verdict"]) == (0, "ruled", "pass")
+
+
+CLOSE = {"a": {"rest": 4, "functionality": [(4, 4, 4)]}, "b": {"rest": 4, "functionality": [(3, 4, 4)]}}
+
+
+@pytest.mark.parametrize(
+    ("prefers", "ranking", "places", "outcome"),
+    [
+        ("b", ["team-b", "team-a"], [1, 2], "head_to_head"),
+        ("a", ["team-a", "team-b"], [1, 2], "head_to_head"),
+        ("first", ["team-a", "team-b"], [1, 1], "tie"),
+    ],
+)
+def test_close_neighbours_meet_in_both_orders(compare, prefers, ranking, places, outcome):
+    result = compare(CLOSE, prefers=prefers).json
+
+    assert (result["ranking"], [place["place"] for place in result["places"]]) == (ranking, places)
+    assert result["close_calls"][0]["outcome"] == outcome
+    assert result["winner"] == (ranking[0] if outcome == "head_to_head" else None)
+    assert [result["scores"][label]["weighted_total"] for label in ("team-a", "team-b")] == [4, 3.9]
+
+
+def test_equal_entries_tie_and_are_judged_once(compare, project, provider):
+    compare({"a": 4, "b": 2})
+    write_entry(project / "copy", "a")
+    provider.requests.clear()
+
+    result = run("compare", "req.md", "team-a", "copy", *panel_flags(provider), "--json", "--fresh").json
+
+    assert ([place["place"] for place in result["places"]], result["winner"]) == ([1, 1], None)
+    assert len(provider.requests) == 4
+
+
+def test_top_three_of_thirty_needs_at_most_half_the_rebuttals(compare, provider):
+    draw, scores = random.Random(7), {}
+    for number in range(30):
+        middle = draw.choice((2, 3, 4))
+        scores[f"e{number}"] = {name: draw.randint(1, 5) for name in DIMENSIONS} | {"rest": 0}
+        scores[f"e{number}"]["security"] = [(middle - 1, middle, middle + 1), (middle,) * 3]
+
+    def rebuttals():
+        return sum(request.round > 0 for request in provider.requests)
+
+    first_three = compare(scores, "--top", 3).json["ranking"][:3]
+    few = rebuttals()
+
+    assert compare(scores).json["ranking"][:3] == first_three
+    assert rebuttals() == 90
+    assert 0 < few <= 45
+    print(f"--top 3 made {few} of 90 rebuttal calls")
+
+
+def test_a_broken_entry_is_listed_and_the_rest_are_ranked(compare, project):
+    (project / "hollow").mkdir()
+
+    outcome = compare({"a": 4, "b": 2}, "hollow", "nowhere")
+
+    assert (outcome.code, outcome.json["ranking"]) == (0, ["team-a", "team-b"])
+    assert [broken["label"] for broken in outcome.json["broken"]] == ["hollow", "nowhere"]
+    assert "does not exist" in outcome.json["broken"][1]["reason"]
+
+
+def test_a_dead_judge_makes_the_ranking_incomplete(compare, provider):
+    compare({"a": 4, "b": 2}, "--dry-run")
+    panel = provider.script
+    provider.script = lambda request: Fault(500) if request.seat == 2 else panel(request)
+
+    outcome = run("compare", "req.md", "team-a", "team-b", *panel_flags(provider), "--json")
+
+    assert (outcome.code, outcome.json["status"], outcome.json["provisional"]) == (4, "incomplete", True)
+    assert outcome.json["scores"]["team-a"]["weighted_total"] == 4
+
+
+@pytest.mark.parametrize(
+    ("scores", "flags", "document", "cause"),
+    [
+        ({"a": 4, "b": 2}, [], " \n", "is empty"),
+        ({"a": 4, "b": 2}, [], "# Only a title\n", "no requirements"),
+        ({"a": 4}, [], REQUIREMENTS, "at least two"),
+        ({"a": 4, "b": 2}, ["--labels", "X,X"], REQUIREMENTS, "Duplicate label"),
+        ({"a": 4, "b": 2}, ["--labels", "X"], REQUIREMENTS, "one label for each"),
+        ({"a": 4, "b": 2}, ["--weights", "speed:10"], REQUIREMENTS, "'speed' is not a dimension"),
+        ({"a": 4, "b": 2}, ["--weights", "tests:-1"], REQUIREMENTS, "zero or more"),
+        ({"a": 4, "b": 2}, ["--weights", "tests"], REQUIREMENTS, "cannot use"),
+    ],
+)
+def test_bad_usage_is_refused_before_anything_is_spent(
+    compare, provider, project, scores, flags, document, cause
+):
+    (project / "req.md").write_text(document)
+
+    outcome = compare(scores, *flags)
+
+    assert (outcome.code, cause in outcome.stderr, provider.requests) == (2, True, [])
+
+
+def test_what_went_unread_is_listed_and_never_marked_missing(compare, provider, project):
+    compare({"a": 4, "b": 2}, "--dry-run")
+    for number in range(40):
+        (project / f"team-a/part{number}.py").write_text(
+            "".join(f"V{number}_{n} = {n}\n" for n in range(200))
+        )
+    panel = provider.script
+    absent = {
+        "id": "R2",
+        "status": "missing",
+        "evidence": [{"path": "main.py", "line": 1, "quote": "MARK ="}],
+    }
+    provider.script = lambda request: panel(request) if request.seat else {"requirements": [absent]}
+
+    result = run(
+        "compare", "req.md", "team-a", "team-b", *panel_flags(provider), "--json", "--context-tokens", 20000
+    ).json
+
+    large, small = result["repos"]
+    assert (bool(large["unread"]), large["requirements"][1]["status"]) == (True, "unknown")
+    assert (small["unread"], small["requirements"][1]["status"]) == ([], "missing")
+
+
+def test_requirements_come_from_lists_tables_and_obligations():
+    document = (
+        "# App\n\nIt is small. It must be fast.\n\nIt offers:\n\n1. Login\n   - [ ] by e-mail\n\n"
+        "| Route | Does |\n| --- | --- |\n| GET / | lists |\n\n## Non-goals\n\n- Billing\n"
+    )
+
+    assert extract_requirements(document) == ["It must be fast.", "Login", "by e-mail", "GET /; lists"]
+    assert extract_requirements("Sort a list. Keep it stable.") == ["Sort a list.", "Keep it stable."]
+
+
+@needs_sandbox
+def test_the_example_is_ranked_with_real_test_counts(project, provider, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(CHECKOUT / "examples/link-shortener", project / "example"))
+
+    def by_the_facts(request):
+        path, line, quote = re.search(
+            r'path="(\w\S*\.py)".*\n(?:.*\n)*?(\d+)\| (\w{3}.*)', request.text
+        ).groups()
+        evidence = [{"path": path, "line": int(line), "quote": quote}]
+        scores = dict.fromkeys(DIMENSIONS, 4) | {
+            "dead_code": 2 if "TODO" in request.text.partition("# The work")[2] else 5
+        }
+        return {
+            "assessments": [{"criterion": c, "score": s, "evidence": evidence} for c, s in scores.items()],
+            "requirements": [],
+        }
+
+    provider.script = by_the_facts
+    result = debate.compare(
+        "REQUIREMENTS.md",
+        ["atlas", "birch", "cobalt"],
+        model="openai/judge",
+        api_base=provider.url,
+        run_code=True,
+    )
+
+    assert (result.ranking[0], result.ranking[-1]) == ("atlas", "cobalt")
+    assert [(repo.tests.status, repo.tests.passed > 0) for repo in result.repos] == [
+        ("passed", True),
+        ("passed", True),
+        ("failed", True),
+    ]
+    assert result.scores["cobalt"]["security"].score == 2
