@@ -26,7 +26,9 @@ KEPT_OUTPUT_BYTES = 6000
 _PROGRAMS = ".sandbox-bin"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TIMING = re.compile(
-    r" in [\d.]+s\b| \([\d.]+ ?m?s\)|\t[\d.]+s$|^(?:[#\u2139] | +)duration_ms:? [\d.]+\n", re.M
+    r" in [\d.]+s\b| \([\d.]+ ?m?s\)|\t[\d.]+s$| \d+ms$"
+    r"|^(?:[#\u2139] | +)duration_ms:? [\d.]+\n|^(?:Time:|   Start at|   Duration)  .*\n",
+    re.M,
 )
 
 
