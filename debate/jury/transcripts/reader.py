@@ -1,0 +1,63 @@
+"""Reading a transcript in any dialect, in one pass."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
+
+from debate.jury.transcripts.claude_code import ClaudeCode
+from debate.jury.transcripts.codex import Codex
+from debate.jury.transcripts.compact import Compact
+from debate.jury.transcripts.copilot import Copilot
+from debate.jury.transcripts.cursor import Cursor
+from debate.jury.transcripts.dialect import DialectReader
+from debate.jury.transcripts.droid import Droid
+from debate.jury.transcripts.gemini import Gemini
+from debate.jury.transcripts.opencode import OpenCode
+from debate.jury.transcripts.pi import Pi
+from debate.jury.transcripts.recorder import Recorder
+from debate.jury.transcripts.streams import Rewindable, document_header, document_messages, line_records
+from debate.jury.transcripts.transcript import Transcript
+from debate.jury.transcripts.values import Json
+
+Dialects = Sequence[type[DialectReader]]
+
+DOCUMENT_DIALECTS: Dialects = (OpenCode, Gemini)
+# The most distinctive first, since the later ones would also accept some of their records.
+LINE_DIALECTS: Dialects = (Compact, Codex, Copilot, Pi, Droid, Cursor, ClaudeCode)
+# Records that precede the first recognisable one are bookkeeping, but they can hold the start time.
+PREAMBLE_KEYS = ("timestamp", "uuid", "sessionId")
+LONGEST_PREAMBLE = 1000
+
+
+def read_transcript(chunks: Iterable[BinaryIO], seen: set[str] | None = None) -> Transcript:
+    """Reads each chunk to its end before asking for the next.
+
+    Claude Code records whose uuid is in `seen` are skipped, and the others are added to it.
+    """
+    recorder = Recorder(set() if seen is None else seen)
+    reader: DialectReader | None = None
+    preamble: list[Json] = []
+    for chunk in chunks:
+        records, dialects = _open(chunk, recorder)
+        for record in records:
+            recorder.line += 1
+            if record is None:
+                recorder.transcript.bad_lines += 1
+            elif reader:
+                reader.read(record)
+            elif dialect := next((dialect for dialect in dialects if dialect.recognises(record)), None):
+                reader = dialect(recorder)
+                for earlier in [*preamble, record]:
+                    reader.read(earlier)
+            elif len(preamble) < LONGEST_PREAMBLE:
+                preamble.append({key: record.get(key) for key in PREAMBLE_KEYS})
+    return recorder.finish()
+
+
+def _open(chunk: BinaryIO, recorder: Recorder) -> tuple[Iterator[Json | None], Dialects]:
+    stream = Rewindable(chunk)
+    header = document_header(stream)
+    if header is None:
+        return line_records(stream), LINE_DIALECTS
+    recorder.session_id(header.session_id)
+    recorder.transcript.is_subagent |= header.has_parent
+    return document_messages(stream), DOCUMENT_DIALECTS
