@@ -108,7 +108,7 @@ def empty_board(**keys):
 
 
 def hostile_board():
-    return board(names=[HOSTILE, "[/]", "@x"], words=HOSTILE)
+    return board(names=[f"{HOSTILE} team", "[/]", "@x"], words=HOSTILE)
 
 
 def foreign_board():

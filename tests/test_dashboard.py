@@ -40,7 +40,7 @@ def test_a_jury_browses_sixty_teams_in_a_small_terminal():
 
 def test_the_filter_narrows_the_table_and_escape_clears_it():
     _, found, cleared, nobody, flagged = screens(
-        board(), "slash s e e d enter", "escape", "slash q", "backspace exclamation_mark"
+        board(), "slash slash s e e d enter", "escape", "slash q", "backspace exclamation_mark"
     )
 
     assert "4 gh/team3/seed-swap" in found

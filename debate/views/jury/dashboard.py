@@ -9,7 +9,6 @@ from textual import on
 from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.events import Resize
 from textual.screen import Screen
 from textual.widgets import DataTable, Footer, Input, Static, Tab, Tabs
 
@@ -62,8 +61,11 @@ class Dashboard(App[None]):
 
     def get_default_screen(self) -> "BoardScreen":
         shades = self.current_theme.to_color_system().generate()
-        look = Look(*(shades[f"text-{role}"][:7] for role in ("success", "warning", "error", "primary")))
-        return BoardScreen(self.board, look)
+        # Rich takes no alpha channel, hence the cut to "#rrggbb".
+        good, fair, poor, accent = (
+            shades[f"text-{role}"][:7] for role in ("success", "warning", "error", "primary")
+        )
+        return BoardScreen(self.board, Look(good, fair, poor, accent))
 
 
 class TeamTable(DataTable[Text]):
@@ -94,7 +96,8 @@ class BoardScreen(Screen[None]):
         Binding("tab", "switch_list", "Lists"),
         Binding("shift+tab", "switch_list", show=False),
         Binding("escape", "back", show=False),
-        Binding("slash", "filter", "Filter"),
+        # With priority, so that letters typed straight after it reach the field.
+        Binding("slash", "filter", "Filter", priority=True),
         Binding("n", "notes", "Notes"),
         Binding("question_mark", "help", "Help"),
         Binding("q", "app.quit", "Quit"),
@@ -126,7 +129,7 @@ class BoardScreen(Screen[None]):
                 only_excluded = self.lists["excluded"] and not self.lists["ranked"]
                 yield TabStrip(*tabs, active="excluded" if only_excluded else "ranked", id="lists")
                 yield TeamTable(cursor_type="row")
-                yield Input(placeholder="Filter by name", compact=True, select_on_focus=False)
+                yield Input(placeholder="Filter (esc clears)", compact=True, select_on_focus=False)
             with Vertical(id="detail"):
                 yield TabStrip(*(Tab(name.title(), id=name) for name in PAGES), id="pages")
                 yield Static(id="name")
@@ -139,7 +142,7 @@ class BoardScreen(Screen[None]):
         yield Static(plain(" ".join([board.disclaimer, *fairness_notes(board)])), id="fairness")
         yield Footer()
 
-    def on_resize(self, event: Resize) -> None:
+    def on_resize(self) -> None:
         self._fill_table()
 
     @on(Tabs.TabActivated, "#lists")
@@ -197,6 +200,10 @@ class BoardScreen(Screen[None]):
     def _keep_filter(self) -> None:
         self.query_one(TeamTable).focus()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In the field, a slash is part of a team's name."""
+        return action != "filter" or not isinstance(self.focused, Input)
+
     def action_turn(self, step: int) -> None:
         tabs, names = self.query_one("#pages", Tabs), list(PAGES)
         tabs.active = names[(names.index(tabs.active) + step) % len(names)]
@@ -208,7 +215,7 @@ class BoardScreen(Screen[None]):
     def action_filter(self) -> None:
         field = self.query_one(Input)
         field.display = True
-        field.focus()
+        self.set_focus(field)
 
     def action_back(self) -> None:
         if not self.query_one(TeamPage).has_focus:

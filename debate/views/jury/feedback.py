@@ -70,7 +70,7 @@ class Letter:
             *_section("What to do next", self._next_steps()),
             *_section("What went well", self._praise()),
             *_section("Your scores", [self._scores()]),
-            *_section("Also noted", self._lenses(lens for lens in report.lenses if not _scored(lens))),
+            *_section("Also noted", self._lenses(lens for lens in report.lenses if lens.score is None)),
             *_section("What we saw", [self._say(report.summary), self._list(report.built)]),
             *_section("How you worked", [self._list(history_lines(report))]),
             *_section("What limited this review", [self._list(report.warnings, notice=True)]),
@@ -94,8 +94,9 @@ class Letter:
     def _place(self) -> str:
         team = self.team
         if team.rank is None:
+            reason = self._say(team.exclusion or "", notice=True).rstrip(".")
             return (
-                f"Your submission was not ranked: {self._say(team.exclusion or '', notice=True).rstrip('.')}. "
+                f"Your submission was not ranked: {reason}. "
                 "If that is a mistake, please tell the jury. We hope that the notes below are still useful."
             )
         kind = "provisional place" if self.board.provisional or team.possible else "place"
@@ -153,10 +154,16 @@ class Letter:
 
     def _anonymous(self, text: str, notice: bool = False) -> str:
         """A bare name such as `api` is likely an ordinary word, except in our own notices about a team."""
-        for name in sorted(self.rivals, key=len, reverse=True):
-            if name and name in text and (notice or not name.isalpha()):
-                text = re.sub(rf"(?<![\w-]){re.escape(name)}(?![\w/-]|\.\w)", "another team", text)
-        return text
+        named = [name for name in self.rivals if name and name in text and (notice or "/" in name)]
+        if not named:
+            return text
+        # The team's own id is matched too, so that a rival's name inside it is left alone.
+        names = "|".join(map(re.escape, sorted([*named, self.team.name], key=len, reverse=True)))
+        return re.sub(
+            rf"(?<![\w-])(?:{names})(?![\w-])",
+            lambda match: match[0] if match[0] == self.team.name else "another team",
+            text,
+        )
 
 
 def _section(heading: str, blocks: list[str]) -> list[str]:

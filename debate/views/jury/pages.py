@@ -28,9 +28,9 @@ def score_page(team: Team, look: Look) -> Page:
     page: Page = []
     if team.exclusion is not None:
         page += [plain(f"Excluded: {team.exclusion}", f"bold {look.fair}"), Text()]
+    page += [Text(line, look.fair if team.possible else "dim") for line in _standing(team)]
     page.append(_bars(team.report, look))
     notes = [f"{title(lens.lens)}: {lens_note(lens)}" for lens in team.report.lenses if lens_note(lens)]
-    page += look.section("Standing", _standing(team))
     page += look.section("Lens notes", notes)
     return page + look.section("Flags", (flag.replace("_", " ") for flag in team.report.flags), look.fair)
 
@@ -114,7 +114,7 @@ def _bars(report: Report, look: Look) -> Table:
 
 
 def _standing(team: Team) -> list[str]:
-    lines = [f"Shares place {team.rank}"] * team.shares_place
+    lines = []
     if standing := team.standing:
         lines.append(f"Vote before debate: {points(standing.vote)}, place {standing.place_by_vote}")
         if standing.possible:

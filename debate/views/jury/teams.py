@@ -79,7 +79,7 @@ def lens_note(lens: Lens) -> str:
     if lens.score is None:
         return "not scored"
     if not lens.supported:
-        return "dropped: no valid anchor"
+        return "dropped, no valid anchor"
     return "judges differ" if lens.unresolved else ""
 
 
