@@ -66,9 +66,16 @@ def models(command: F) -> F:
             "--model",
             multiple=True,
             metavar="ID",
-            help="A litellm id, local/REPO or external. Give it once for all seats, or three times.",
+            help="A litellm id, local/REPO, agent/NAME or external. Once for all seats, or three times.",
         ),
         click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
+        click.option(
+            "--agent",
+            type=click.Choice(["claude-code", "codex", "ollama", "command", "none"]),
+            help="Seat this agent; --model then names its own model.",
+        ),
+        click.option("--effort", metavar="LEVEL", help="The agent's reasoning effort."),
+        click.option("--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."),
         reach,
     )
     return options(command)

@@ -1,12 +1,15 @@
 """How a command should run."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
 from debate.core.position import MOST_ROUNDS, SEATS
 from debate.core.record import Record
+
+Agent = Literal["claude-code", "codex", "ollama", "command", "none"]
 
 
 def _listed(value: object) -> object:
@@ -18,6 +21,10 @@ class Settings(Record):
 
     model: Annotated[list[str], BeforeValidator(_listed)] = []
     meta_model: str | None = None
+    agent: Agent | None = None
+    effort: str | None = Field(default=None, pattern=r"^\w+$")
+    # It may hold a key.
+    agent_command: str | None = Field(default=None, repr=False)
     api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
     rounds: int = Field(default=MOST_ROUNDS, ge=0, le=MOST_ROUNDS)
     jobs: int = Field(default=8, ge=1, le=500)
@@ -39,12 +46,22 @@ class Settings(Record):
             raise ValueError("name one model for all seats, or three")
         return models
 
+    @field_validator("agent_command")
+    @classmethod
+    def _names_a_program(cls, command: str | None) -> str | None:
+        if command is not None and not shlex.split(command):
+            raise ValueError("name a program")
+        return command
+
 
 class Options(TypedDict, total=False):
     """Settings as keyword arguments. Each is named as its flag is, and None leaves it unset."""
 
     model: str | list[str] | None
     meta_model: str | None
+    agent: Agent | None
+    effort: str | None
+    agent_command: str | None
     api_base: str | None
     rounds: int | None
     jobs: int | None

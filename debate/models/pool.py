@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from debate.core.request import is_embedded
 from debate.core.settings import Settings
+from debate.models.agent import AgentModel
 from debate.models.budget import Budget
 from debate.models.model import Model
+from debate.models.providers import api_base_for, is_agent, require_allowed
 
 if TYPE_CHECKING:
     from debate.models.hosted import HostedModel
@@ -24,6 +26,8 @@ class ModelPool:
         self._making = threading.Lock()
 
     def get(self, model: str) -> Model:
+        if is_agent(model):
+            return self.agent(model)
         if not is_embedded(model):
             return self.hosted(model)
         from debate.models.embedded.runtime import EmbeddedModel
@@ -34,10 +38,16 @@ class ModelPool:
                 self._embedded[model] = EmbeddedModel(fetch(model))
             return self._embedded[model]
 
+    def agent(self, model: str) -> AgentModel:
+        require_allowed(model, self._settings)
+        return AgentModel(model, self._settings, self._budget)
+
     def hosted(self, model: str) -> "HostedModel":
         from debate.models.hosted import HostedModel
 
         with self._making:
             if model not in self._hosted:
-                self._hosted[model] = HostedModel(model, self._settings, self._budget)
+                require_allowed(model, self._settings)
+                settings = self._settings.model_copy(update={"api_base": api_base_for(model, self._settings)})
+                self._hosted[model] = HostedModel(model, settings, self._budget)
             return self._hosted[model]

@@ -17,6 +17,8 @@ FILE_NAME = "debate-judge.toml"
 PREFIX = "DEBATE_JUDGE_"
 # A project's file may be a stranger's, so whatever is not listed here is beyond its reach.
 PROJECT_MAY_SET = {"model", "meta_model", "rounds", "jobs", "context_tokens", "timeout"}
+NO_EGRESS_VARIABLES = ("ENTIRE_BRAIN_NO_EGRESS", "ENTIRE_BRAIN_LOCAL_ONLY")
+YES = ("1", "true", "yes", "on")
 
 
 def load_settings(options: Mapping[str, object], warn: Callable[[str], None]) -> Settings:
@@ -29,9 +31,24 @@ def load_settings(options: Mapping[str, object], warn: Callable[[str], None]) ->
             else:
                 warn(f"{project} may not set {key} like that, so it is ignored; use a flag or {PREFIX}*.")
     environment = {key: os.environ.get(PREFIX + key.upper()) for key in Settings.model_fields}
-    values |= _checked({key: value for key, value in environment.items() if value}, f"{PREFIX}* variables")
-    values |= _checked({key: value for key, value in options.items() if value is not None}, "Options")
-    return Settings(**values)
+    variables = _checked({key: value for key, value in environment.items() if value}, f"{PREFIX}* variables")
+    flags = _checked({key: value for key, value in options.items() if value is not None}, "Options")
+    for layer in (variables, flags):
+        if layer.get("agent", values.get("agent")) != values.get("agent"):
+            # Models that were named for another panel mean nothing to this agent.
+            values |= {"model": [], "meta_model": None}
+        values |= layer
+    if any(os.environ.get(name, "").strip().lower() in YES for name in NO_EGRESS_VARIABLES):
+        values["no_egress"] = True
+    settings = Settings(**values)
+    if flags.keys() & {"effort", "agent_command"} and not _seats_a_program(settings):
+        warn("--effort and --agent-command apply only to --agent claude-code, codex and command.")
+    return settings
+
+
+def _seats_a_program(settings: Settings) -> bool:
+    named = [*settings.model, settings.meta_model or ""]
+    return settings.agent not in (None, "ollama", "none") or any(name.startswith("agent/") for name in named)
 
 
 def _project_may(key: str, value: Any, trusted: Settings) -> bool:
@@ -39,6 +56,8 @@ def _project_may(key: str, value: Any, trusted: Settings) -> bool:
         return bool(value <= trusted.max_cost)
     if key == "no_egress":
         return bool(value or not trusted.no_egress)
+    if key in ("model", "meta_model") and trusted.agent:
+        return False
     # An agent is a command, and some routes take a URL in place of a model's name.
     return key in PROJECT_MAY_SET and not any(mark in str(value) for mark in ("agent/", "://"))
 

@@ -8,7 +8,7 @@ from debate.core.record import Record
 from debate.core.request import EXTERNAL, Seat, is_embedded
 from debate.core.settings import Settings
 from debate.models.embedded.weights import is_ready
-from debate.models.providers import PROVIDERS
+from debate.models.providers import PROVIDERS, is_agent
 from debate.panel.progress import Progress
 from debate.panel.session import Session
 from debate.subject.sandbox.jail import unavailable
@@ -51,6 +51,8 @@ def _model(session: Session, model: str) -> Probe:
         if is_embedded(model):
             state = "ready" if is_ready(model) else "downloaded on first use"
             detail = f"embedded, {state}; its results are provisional"
+        elif is_agent(model):
+            detail = f"{session.models.agent(model).require_program()}, no known price; not run"
         elif model != EXTERNAL:
             hosted = session.models.hosted(model)
             hosted.require_key()

@@ -6,6 +6,7 @@ from debate.core.request import EXTERNAL, Question, is_embedded
 from debate.core.snapshot import Snapshot
 from debate.core.spec import Spec
 from debate.models.pool import ModelPool
+from debate.models.providers import is_agent
 from debate.subject.reading import reading_tokens
 
 BYTES_PER_TOKEN = 3.5
@@ -41,11 +42,11 @@ class Estimate:
     def _call(self, model: str, spec: Spec, subject_bytes: int) -> float | None:
         if is_embedded(model) or model == EXTERNAL:
             return 0.0
-        hosted = self._models.hosted(model)
-        read = min(int(subject_bytes / BYTES_PER_TOKEN), reading_tokens(hosted.context_tokens))
+        paid = self._models.agent(model) if is_agent(model) else self._models.hosted(model)
+        read = min(int(subject_bytes / BYTES_PER_TOKEN), reading_tokens(paid.context_tokens))
         tokens = INSTRUCTION_TOKENS + int(len(spec.model_dump_json()) / BYTES_PER_TOKEN) + read
         self.input_tokens += tokens
-        return hosted.price(tokens, REPLY_TOKENS_PER_ITEM * len(spec.items))
+        return paid.price(tokens, REPLY_TOKENS_PER_ITEM * len(spec.items))
 
 
 def _total(costs: Sequence[float | None]) -> float | None:

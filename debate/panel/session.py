@@ -18,7 +18,7 @@ from debate.core.settings import Settings
 from debate.core.snapshot import Snapshot
 from debate.core.spec import Spec
 from debate.models.pool import ModelPool
-from debate.models.providers import choose_models
+from debate.models.providers import choose_models, is_agent
 from debate.panel import prompts
 from debate.panel.case import STANCES
 from debate.panel.controller import Agenda, Controller, preparation, publish_result, whole_debate
@@ -204,6 +204,8 @@ class Session:
         for model in dict.fromkeys(models):
             if is_embedded(model):
                 self.models.get(model)
+            elif is_agent(model):
+                self.models.agent(model).require_program()
             elif model != EXTERNAL:
                 self.models.hosted(model).require_key()
 
