@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from debate.api import calibrate, compare, evaluate, evaluate_each, facts
+    from debate.api import calibrate, compare, evaluate, evaluate_each, facts, rank_submissions
     from debate.core.errors import DebateError, InputError, UnfinishedError
     from debate.core.result import Result
 
@@ -18,6 +18,7 @@ __all__ = [
     "evaluate",
     "evaluate_each",
     "facts",
+    "rank_submissions",
 ]
 
 _HOMES = ("debate.core.errors", "debate.api")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Unpack
 
@@ -13,6 +14,10 @@ from debate.core.facts import Facts
 from debate.core.result import Result
 from debate.core.settings import Options, Settings
 from debate.evaluation.evaluate import Job, run_job
+from debate.jury.board import Board
+from debate.jury.judging import Jury
+from debate.jury.saved import open_saved
+from debate.jury.terms import event_from
 from debate.panel.configuration import load_settings
 from debate.panel.progress import Progress
 from debate.subject.facts import survey
@@ -65,6 +70,24 @@ def compare(
     """Rank implementations of the requirements document `spec`. Raises as `evaluate` does."""
     job = Contestants(spec, list(map(str, entries)), labels, weights, branch, rubric, top, test_command)
     return Comparer(job, _settings(options), _Logged()).compare()
+
+
+def rank_submissions(
+    path: str | Path,
+    *,
+    started_at: str | datetime | None = None,
+    ended_at: str | datetime | None = None,
+    rubric: str | Path | None = None,
+    criteria: Sequence[str] = (),
+    top: int | None = None,
+    **options: Unpack[Options],
+) -> Board:
+    """As `jury rank`. Many submissions are read in new processes, so guard a script with `__main__`."""
+    if Path(path).is_file():
+        return open_saved(Path(path))
+    return Jury(
+        Path(path), event_from(started_at, ended_at, rubric, criteria), _settings(options), _Logged()
+    ).judge(top)
 
 
 def facts(paths: Paths) -> Facts:

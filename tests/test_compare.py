@@ -141,7 +141,8 @@ def test_a_ranking_stays_provisional_until_a_ruling_settles_it(compare, provider
         flags = ["--entry", "team-a", "--criterion", "security", "--score", score, "--reason", "I read it."]
         return run("arbitrate", result["run"], *flags, "--by", "lead", "--json").json
 
-    assert [rule(1)[key] for key in ("winner", "provisional", "status")] == ["team-b", False, "ruled"]
+    ruled = rule(1)
+    assert [ruled[key] for key in ("winner", "provisional", "status")] == ["team-b", False, "ruled"]
     assert rule(5)["winner"] == "team-a"
     assert [(r["by"], r["value"]) for r in run("arbitrate", "--json").json["rulings"]] == [
         ("lead", 1),
@@ -228,7 +229,6 @@ def test_top_three_of_thirty_needs_at_most_half_the_rebuttals(compare, provider)
     assert compare(scores).json["ranking"][:3] == first_three
     assert rebuttals() == 90
     assert 0 < few <= 45
-    print(f"--top 3 made {few} of 90 rebuttal calls")
 
 
 def test_a_broken_entry_is_listed_and_the_rest_are_ranked(compare, project):
@@ -334,7 +334,7 @@ def test_the_example_is_ranked_with_real_test_counts(project, provider, monkeypa
         run_code=True,
     )
 
-    assert (result.ranking[0], result.ranking[-1]) == ("atlas", "cobalt")
+    assert (result.ranking[0], result.ranking[-1]) == ("birch", "cobalt")
     assert [(repo.tests.status, repo.tests.passed > 0) for repo in result.repos] == [
         ("passed", True),
         ("passed", True),

@@ -1,11 +1,12 @@
 """The files of one ranking."""
 
-from datetime import date
+from datetime import date, datetime
+from typing import Literal
 
 from debate.bus import files
 from debate.bus.store import Store, claim_name, slug
-from debate.core.contest import Contest
-from debate.core.record import Record
+from debate.core.contest import Contest, Entrant
+from debate.core.record import Record, digest
 
 
 class ContestFiles:
@@ -26,14 +27,27 @@ class ContestFiles:
         files.publish(self.summary_path, summary)
 
 
-def contest_files(store: Store, stem: str, fingerprint: str) -> ContestFiles:
-    """The ranking that was made from the same runs on the same terms, or a new one."""
+def open_contest(
+    store: Store,
+    kind: Literal["compare", "jury"],
+    stem: str,
+    entrants: list[Entrant],
+    terms: Record,
+    top: int | None,
+) -> tuple[Contest, ContestFiles]:
+    """Under the name of the ranking that was made from the same runs on the same terms, or a new one."""
+    stated = terms.model_dump(mode="json")
+    fingerprint = digest([entrant.model_dump() for entrant in entrants], stated, top)
     with store.lock(fingerprint):
         name = store.indexed(fingerprint)
         if not name:
             name = claim_name(store, "rankings", slug(stem), date.today())
             store.index(fingerprint, name)
-    return ContestFiles(store, name)
+    found = ContestFiles(store, name)
+    created_at = found.load().created_at if found.contest_path.exists() else datetime.now().astimezone()
+    return Contest(
+        name=name, kind=kind, created_at=created_at, entrants=entrants, top=top, terms=stated
+    ), found
 
 
 def all_contests(store: Store) -> list[ContestFiles]:

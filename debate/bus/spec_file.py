@@ -18,14 +18,18 @@ KINDS = ("code", "api", "documentation", "configuration")
 
 
 def find_spec(name: str | Path) -> Spec:
+    return read_spec(locate(name, ", ".join(KINDS)))
+
+
+def locate(name: str | Path, suggestions: str) -> Path:
     """A bundled rubric by its name, or any file."""
     bundled = Path(str(resources.files("debate.rubrics"))) / f"{name}.yaml"
     # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
     if str(name).replace("-", "").isalpha() and os.path.isfile(bundled):  # noqa: PTH113
-        return read_spec(bundled)
+        return bundled
     if not os.path.isfile(name):  # noqa: PTH113
-        raise InputError(f"{name} is neither a file nor a bundled rubric ({', '.join(KINDS)}).")
-    return read_spec(Path(name))
+        raise InputError(f"{name} is neither a file nor a bundled rubric ({suggestions}).")
+    return Path(name)
 
 
 def read_spec(path: Path) -> Spec:

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from debate.bus.contests import ContestFiles, contest_files
+from debate.bus.contests import ContestFiles, open_contest
 from debate.bus.spec_file import find_spec
 from debate.comparison.conclusion import conclude, field_of
 from debate.comparison.requirements import MOST_REQUIREMENTS, extract_requirements
@@ -112,7 +111,9 @@ class Comparer:
 
         snapshot, output = with_facts(snapshot), ""
         tests = SuiteRun(status="not_run", detail="--run-code was not given.")
-        if self._session.settings.run_code:
+        if self._session.settings.run_code and entry.is_file:
+            tests = SuiteRun(status="not_run", detail="A single file has no suite of its own.")
+        elif self._session.settings.run_code:
             tests, output = run_suite(
                 entry.root, self._job.test_command, [self._session.store.folder.resolve()]
             )
@@ -135,19 +136,8 @@ class Comparer:
                     label=label, run=runs.get(label), problem=problem, details=details.model_dump(mode="json")
                 )
             )
-        terms = self._terms.model_dump(mode="json")
-        fingerprint = digest([entrant.model_dump() for entrant in entrants], terms, self._job.top)
-        files = contest_files(self._session.store, f"compare-{Path(self._job.document).stem}", fingerprint)
-        created_at = files.load().created_at if files.contest_path.exists() else datetime.now().astimezone()
-        contest = Contest(
-            name=files.name,
-            kind="compare",
-            created_at=created_at,
-            entrants=entrants,
-            top=self._job.top,
-            terms=terms,
-        )
-        return contest, files
+        stem = f"compare-{Path(self._job.document).stem}"
+        return open_contest(self._session.store, "compare", stem, entrants, self._terms, self._job.top)
 
 
 def publish(files: ContestFiles, contest: Contest, field: Field) -> Comparison:

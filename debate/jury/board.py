@@ -1,9 +1,10 @@
 """Reports and boards: entire-judge's JSON, with more keys."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import SerializerFunctionWrapHandler, model_serializer
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from debate.core.call import Usage
 from debate.core.record import Record
@@ -23,6 +24,14 @@ FAIRNESS_NOTES = [
 
 class Sparse(Record):
     """As in entire-judge, an optional key is left out while it has its default. A score of 0 is written."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_lists(cls, data: object) -> object:
+        """entire-judge is written in Go, which writes an empty list as null."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key == "submissions"}
 
     @model_serializer(mode="wrap")
     def _without_defaults(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -155,12 +164,32 @@ class Ranked(Sparse):
     # Its vote, and the places that it could still take.
     standing: Place | None = None
 
+    @classmethod
+    def of(cls, report: Report, rank: int, standing: Place | None = None) -> Self:
+        shared = {
+            name: getattr(report, name) for name in ("submission_id", "brain_path", "composite", "flags")
+        }
+        return cls(**shared, rank=rank, report=report, standing=standing)
+
+    @classmethod
+    def in_order(cls, reports: Sequence[Report], after: int = 0) -> list[Self]:
+        """By composite alone. Equal ones share a place."""
+        totals = [-1 if report.composite is None else round(report.composite, 6) for report in reports]
+        ranks = [after + 1 + sum(other > total for other in totals) for total in totals]
+        return sorted(map(cls.of, reports, ranks), key=lambda each: each.rank)
+
 
 class Excluded(Sparse):
     submission_id: str
     brain_path: str
     reason: str
     report: Report
+
+    @classmethod
+    def of(cls, report: Report, reason: str) -> Self:
+        return cls(
+            submission_id=report.submission_id, brain_path=report.brain_path, reason=reason, report=report
+        )
 
 
 class Board(Sparse):
@@ -183,3 +212,7 @@ class Board(Sparse):
     close_calls: list[CloseCall] = []
     problems: list[str] = []
     usage: Usage | None = None
+
+    @property
+    def reports(self) -> list[Report]:
+        return [each.report for each in self.submissions or []] + [each.report for each in self.excluded]

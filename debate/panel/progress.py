@@ -1,12 +1,15 @@
 """What a command hears while the panel works. By default it hears nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from debate.bus.run import Run
 from debate.core.position import Turn
 from debate.core.record import Record
 from debate.core.request import Seat
 from debate.core.result import Result
+
+T = TypeVar("T")
 
 
 class Plan(Record):
@@ -28,6 +31,9 @@ class Progress:
     def notice(self, text: str) -> None: ...
 
     def planned(self, plan: Plan) -> None: ...
+
+    def counting(self, verb: str, items: Iterable[T], total: int) -> Iterator[T]:
+        yield from items
 
     def named(self, labels: Mapping[str, str]) -> None:
         """What the user calls each run, where the run itself must not say."""

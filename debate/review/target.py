@@ -11,6 +11,9 @@ from debate.comparison import compare, conclusion
 from debate.comparison.result import Comparison
 from debate.core.contest import Contest
 from debate.core.errors import InputError
+from debate.jury import conclusion as board
+from debate.jury import judging
+from debate.jury.board import Board
 from debate.ranking.field import Field
 
 
@@ -29,12 +32,17 @@ class Ranking:
         return self.files.load()
 
     def field(self) -> Field:
-        return conclusion.field_of(self.files.store, self.contest)
+        field_of = board.field_of if self.contest.kind == "jury" else conclusion.field_of
+        return field_of(self.files.store, self.contest)
 
-    def conclude(self, field: Field) -> Comparison:
+    def conclude(self, field: Field) -> Comparison | Board:
+        if self.contest.kind == "jury":
+            return board.conclude(self.contest, field)
         return conclusion.conclude(self.contest, field)
 
-    def publish(self) -> Comparison:
+    def publish(self) -> Comparison | Board:
+        if self.contest.kind == "jury":
+            return judging.publish(self.files, self.contest, self.field())
         return compare.publish(self.files, self.contest, self.field())
 
 

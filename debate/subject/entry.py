@@ -25,6 +25,7 @@ class Entry:
     subject: Subject
     root: Path
     git: GitFigures | None
+    is_file: bool = False
 
 
 def open_entry(source: str, branch: str | None, clones: Path, left_out: Collection[Path] = ()) -> Entry:
@@ -53,7 +54,7 @@ def _open(source: str, branch: str | None, clones: Path, left_out: Collection[Pa
         raise InputError(f"{source} is not a git repository, so it has no branch '{branch}'; drop --branch.")
     if not root.is_dir():
         folder = real_path(path.absolute().parent)
-        return Entry(capture([folder / path.name], folder), folder, None)
+        return Entry(capture([folder / path.name], folder), folder, None, is_file=True)
     figures = None
     # A damaged history does not keep the files from being judged.
     with suppress(GitError):

@@ -7,7 +7,9 @@ from rich.console import Console
 from debate.comparison.result import Comparison
 from debate.core.record import Record
 from debate.core.result import Result
+from debate.jury.board import Board
 from debate.views.comparison import show_comparison
+from debate.views.jury.plain import show_board
 from debate.views.result import show_result
 
 
@@ -17,3 +19,5 @@ def show_outcome(out: Console, outcome: Record, reports: Path) -> None:
             show_result(out, outcome, reports)
         case Comparison():
             show_comparison(out, outcome, reports)
+        case Board():
+            show_board(out, outcome)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Self
 
 from rich.console import Console, Group
@@ -15,7 +15,7 @@ from debate.core.position import META_SEAT, Turn, seat_name
 from debate.core.request import EXTERNAL, is_embedded
 from debate.core.result import Result
 from debate.core.text import count, dollars, figure
-from debate.panel.progress import Plan, Progress
+from debate.panel.progress import Plan, Progress, T
 from debate.views.console import console, plain, say
 
 MOST_LIVE_ROWS = 9
@@ -49,6 +49,12 @@ class TerminalProgress(Progress):
     def planned(self, plan: Plan) -> None:
         self._subjects = plan.subjects
         show_plan(self._out, plan)
+
+    def counting(self, verb: str, items: Iterable[T], total: int) -> Iterator[T]:
+        for done, item in enumerate(items, 1):
+            if total > 1 and (done % 5 == 0 or done == total):
+                say(self._out, f"{verb} {done} of {total}", "dim")
+            yield item
 
     def named(self, labels: Mapping[str, str]) -> None:
         self._labels = labels

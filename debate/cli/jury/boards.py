@@ -1,0 +1,74 @@
+"""What the jury's commands share: their flags, and getting and showing a board."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from debate.cli import exits, options
+
+if TYPE_CHECKING:
+    from debate.jury.board import Board
+
+THEMES = ("default", "catppuccin", "gruvbox", "tokyonight")
+
+
+def board_options(command: options.F) -> options.F:
+    return options.together(
+        click.argument(
+            "path", required=False, envvar="ENTIRE_REPO_ROOT", default=".", type=click.Path(path_type=Path)
+        ),
+        click.option("--started-at", metavar="TIME", help="When the event began, in RFC 3339."),
+        click.option("--ended-at", metavar="TIME", help="When it ended."),
+        click.option(
+            "--rubric",
+            metavar="NAME|FILE",
+            help="hackathon, hackathon-git or your own.  [default: hackathon]",
+        ),
+        click.option("--criterion", multiple=True, metavar="ID=TEXT", help="Add a theme or sponsor lens."),
+        options.top,
+        click.option(
+            "--theme",
+            type=click.Choice(THEMES),
+            envvar="ENTIRE_JUDGE_THEME",
+            default="default",
+            help="The dashboard's colours.",
+        ),
+        click.option("--plain", is_flag=True, help="Print score bars instead of opening the dashboard."),
+        options.as_json,
+        options.dry_run,
+        options.panel,
+    )(command)
+
+
+def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
+    from debate.jury.saved import open_saved
+
+    own = {name: flags.pop(name) for name in ("path", "top", "dry_run", "theme", "plain", "as_json")}
+    terms = [flags.pop(name) for name in ("started_at", "ended_at", "rubric", "criterion")]
+    if own["path"].is_file():
+        return open_saved(own["path"])
+
+    from debate.jury.judging import Jury
+    from debate.jury.terms import event_from
+    from debate.views.console import console
+    from debate.views.progress import TerminalProgress, show_plan
+
+    with TerminalProgress() as progress:
+        jury = Jury(own["path"], event_from(*terms), options.settings_from(flags), progress, alone)
+        if own["dry_run"]:
+            options.print_json(jury.plan()) if own["as_json"] else show_plan(console(), jury.plan())
+            raise click.exceptions.Exit(exits.FINISHED)
+        return jury.judge(own["top"])
+
+
+def wants_dashboard(flags: dict[str, Any]) -> bool:
+    return sys.stdout.isatty() and sys.stdin.isatty() and not (flags["plain"] or flags["as_json"])
+
+
+def finish(board: "Board", flags: dict[str, Any]) -> NoReturn:
+    """A saved board was only opened, so whatever stopped its judging is not this command's failure."""
+    judged = not flags["path"].is_file()
+    options.print_problems(board.problems if judged else [])
+    raise click.exceptions.Exit(exits.UNFINISHED if judged and board.problems else exits.FINISHED)

@@ -1,0 +1,62 @@
+"""debate-judge jury rank, watch and run"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from debate.cli import options
+from debate.cli.jury.boards import board_options, finish, get_board, wants_dashboard
+
+if TYPE_CHECKING:
+    from debate.jury.board import Board
+
+
+@click.command()
+@click.option(
+    "--csv",
+    "csv_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the board here as CSV.",
+)
+@board_options
+def rank(csv_path: Path | None, **flags: Any) -> None:
+    """Rank the checkouts in the folder PATH, or open a saved board."""
+    from debate.bus.files import publish
+    from debate.views.console import console
+    from debate.views.jury.plain import show_board
+    from debate.views.jury.spreadsheet import board_csv
+
+    board = get_board(dict(flags))
+    if csv_path:
+        publish(csv_path, board_csv(board))
+    if wants_dashboard(flags):
+        _dashboard(board, flags["theme"])
+    else:
+        options.print_json(board) if flags["as_json"] else show_board(console(), board)
+    if board.ranking and not flags["path"].is_file():
+        click.echo(
+            f"Saved as {board.ranking}; `debate-judge arbitrate` and `audit` take that name.", err=True
+        )
+    finish(board, flags)
+
+
+@click.command()
+@board_options
+def run(**flags: Any) -> None:
+    """Judge the one repository at PATH."""
+    from debate.views.console import console
+    from debate.views.jury.plain import show_report
+
+    board = get_board(dict(flags), alone=True)
+    if wants_dashboard(flags):
+        _dashboard(board, flags["theme"])
+    else:
+        options.print_json(board.reports[0]) if flags["as_json"] else show_report(console(), board.reports[0])
+    finish(board, flags)
+
+
+def _dashboard(board: "Board", theme: str) -> None:
+    from debate.views.jury.dashboard import show_dashboard
+
+    show_dashboard(board, theme)
