@@ -93,7 +93,7 @@ def _note_early(
     if (size := _growth(before)) >= SUBSTANTIAL_BYTES:
         largest = max(before, key=lambda commit: commit.code_growth)
         timeline.bullets.append(
-            f"{size / 1000:,.0f} kB of code, {size / max(size, _growth(commits)):.0%} of the project's size, was"
+            f"{size / 1000:,.0f} kB of code, {size / max(size, _growth(commits)):.0%} of the project, was"
             f" committed before the start; the largest part is {largest.sha[:12]}, of {_clock(largest.at)}."
         )
         timeline.evidence.append(largest.sha[:12])

@@ -1,0 +1,1 @@
+"""How a submission came about: its sessions and its commits."""
