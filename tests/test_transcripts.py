@@ -114,6 +114,13 @@ def test_a_truncated_document_keeps_its_whole_messages():
     assert (found.dialect, found.human_prompts, found.bad_lines) == ("opencode", 1, 1)
 
 
+@pytest.mark.parametrize("value", [b"9" * 5000, b"[" * 20000], ids=["long number", "deep nesting"])
+def test_extreme_json_is_only_a_bad_record(value):
+    found = read(b'{"messages": [{"type": "user", "content": "half \\ud83d"}, {"a": ' + value + b"}]}")
+
+    assert (said(found, "human"), found.bad_lines) == (["half ?"], 1)
+
+
 def test_an_oversized_line_is_skipped(monkeypatch):
     monkeypatch.setattr(streams, "LONGEST_RECORD", 1000)
     found = read(conversation(("user", "x" * 5000), ("user", "hello")))

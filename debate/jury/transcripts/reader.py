@@ -9,14 +9,15 @@ from debate.jury.transcripts.compact import Compact
 from debate.jury.transcripts.copilot import Copilot
 from debate.jury.transcripts.cursor import Cursor
 from debate.jury.transcripts.dialect import DialectReader
+from debate.jury.transcripts.document import Document
 from debate.jury.transcripts.droid import Droid
 from debate.jury.transcripts.gemini import Gemini
 from debate.jury.transcripts.opencode import OpenCode
 from debate.jury.transcripts.pi import Pi
 from debate.jury.transcripts.recorder import Recorder
-from debate.jury.transcripts.streams import Rewindable, document_header, document_messages, line_records
+from debate.jury.transcripts.streams import Rewindable, line_records
 from debate.jury.transcripts.transcript import Transcript
-from debate.jury.transcripts.values import Json
+from debate.jury.transcripts.values import Json, as_object
 
 Dialects = Sequence[type[DialectReader]]
 
@@ -55,9 +56,13 @@ def read_transcript(chunks: Iterable[BinaryIO], seen: set[str] | None = None) ->
 
 def _open(chunk: BinaryIO, recorder: Recorder) -> tuple[Iterator[Json | None], Dialects]:
     stream = Rewindable(chunk)
-    header = document_header(stream)
+    document = Document(stream)
+    header = document.header()
     if header is None:
+        stream.rewind()
         return line_records(stream), LINE_DIALECTS
-    recorder.session_id(header.session_id)
-    recorder.transcript.is_subagent |= header.has_parent
-    return document_messages(stream), DOCUMENT_DIALECTS
+    stream.carry_on()
+    info = as_object(header.get("info"))
+    recorder.session_id(info.get("id") or header.get("sessionId"))
+    recorder.transcript.is_subagent |= bool(info.get("parentID"))
+    return document.messages(), DOCUMENT_DIALECTS

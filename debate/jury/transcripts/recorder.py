@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from debate.jury.history.model import Utterance
-from debate.jury.transcripts.clipping import clip
+from debate.jury.transcripts.clipping import TEXT_LIMIT, clip
 from debate.jury.transcripts.sample import UtteranceSample
 from debate.jury.transcripts.signals import cli_families, mcp_family, skill_family
 from debate.jury.transcripts.tools import shell_command, tool_kind
@@ -40,7 +40,7 @@ class Recorder:
 
     def session_id(self, value: object) -> None:
         if self.transcript.session_id is None:
-            self.transcript.session_id = as_text(value)[:LONGEST_NAME] or None
+            self.transcript.session_id = _storable(as_text(value), limit=LONGEST_NAME) or None
 
     def model(self, value: object) -> None:
         if (name := as_text(value)) and name not in self.transcript.models:
@@ -64,7 +64,7 @@ class Recorder:
             return
         self._end_turn()
         self.transcript.human_prompts += 1
-        self._sample.add_prompt(Utterance("human", clip(text), self.at, self.line))
+        self._sample.add_prompt(Utterance("human", _storable(text), self.at, self.line))
 
     def forget_prompts(self) -> None:
         """For a dialect that turns out to have a better record of them."""
@@ -120,10 +120,15 @@ class Recorder:
         self._fragments.clear()
         warning_at = find_warning(text)
         self.transcript.assistant_turns += 1
-        turn = Utterance("assistant", clip(text, around=warning_at or 0), *self._turn_start)
+        turn = Utterance("assistant", _storable(text, around=warning_at or 0), *self._turn_start)
         self._sample.add_turn(turn, warns=warning_at is not None)
+
+
+def _storable(text: str, around: int = 0, limit: int = TEXT_LIMIT) -> str:
+    # JSON can hold half an emoji, which could not be written to a file later.
+    return clip(text, around, limit).encode(errors="replace").decode()
 
 
 def _list(listed: list[str], text: str) -> None:
     if text and len(listed) < MOST_LISTED:
-        listed.append(clip(text))
+        listed.append(_storable(text))

@@ -39,7 +39,8 @@ CUES = (
     Cue("cheat", unless=r"cheat.?(?:sheet|code)|anti.?cheat"),
     Cue(
         "rule",
-        near=rf"against the rules|(?:break|broke|violat)\w* the rules|{EVENT}|(?:event|challenge)(?:'s)? rules",
+        near=r"against the rules|(?:break|broke|violat)\w* the rules|(?:event|challenge)(?:'s)? rules"
+        rf"|{EVENT}",
         unless=r"lint|eslint|\bcss\b|firewall|\bruff\b|complies|(?:within|follows) the",
     ),
     Cue(
