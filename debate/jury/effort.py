@@ -7,6 +7,9 @@ from debate.core.text import count
 from debate.jury.board import Lens
 from debate.jury.history.model import History
 from debate.jury.metrics import (
+    LEAST_EDITS,
+    LEAST_MINUTES,
+    LEAST_TURNS,
     LONGEST_PAUSE_MINUTES,
     MOST_ANCHORS,
     files_touched,
@@ -47,7 +50,10 @@ def effort_in_sessions(history: History) -> Lens:
     ]
     notes = [f"Pauses of more than {LONGEST_PAUSE_MINUTES} minutes are not counted."]
     if others := len(history.sessions) - len(counted):
-        notes.append(f"{count(others, 'trivial or sub-agent session')} earned nothing.")
+        notes.append(
+            f"{count(others, 'trivial or sub-agent session')} earned nothing; a working session has"
+            f" {LEAST_TURNS} turns, {LEAST_EDITS} edits or {LEAST_MINUTES} active minutes."
+        )
     return _lens(parts, notes, [session.id for session in counted or history.sessions])
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from debate.core.text import one_line
-from debate.jury.history import values
 from debate.jury.history.copies import SessionCopy, Stored
+from debate.jury.history.documents import as_texts, parse_object
 from debate.jury.history.model import History, SemanticTotals
+from debate.jury.transcripts.values import as_count, as_object, as_objects, as_text
 
 MOST_BYTES = 32 << 20
 MOST_FACTS = 2_000
@@ -26,7 +27,7 @@ def find_brain(repo_keys: list[str]) -> Path | None:
                 host / key.removeprefix("*/") for host in hosts if host.name not in ("gh", "gl", "bb")
             ):
                 if _inside(folder, "manifest.json"):
-                    named = values.text(_manifest(folder).get("repo_key"))
+                    named = as_text(_manifest(folder).get("repo_key"))
                     other = _inside(repos, f"{named}/manifest.json")
                     return other.parent if other else folder
     return None
@@ -37,16 +38,16 @@ def read_brain(brain: Path, history: History) -> list[SessionCopy]:
     manifest = _manifest(brain)
     if not manifest:
         history.warnings.append("The brain export's manifest.json cannot be read.")
-    sources = values.mapping(manifest.get("sources"))
+    sources = as_object(manifest.get("sources"))
     history.brain_path = str(brain)
-    history.facts = _facts(brain, values.text(manifest.get("default_branch")))
-    if semantic := values.mapping(sources.get("semantic")):
+    history.facts = _facts(brain, as_text(manifest.get("default_branch")))
+    if semantic := as_object(sources.get("semantic")):
         _add_semantic(brain, semantic, history)
-    entries = values.mapping(sources.get("sessions")).get("sessions") or manifest.get("sessions")
+    entries = as_object(sources.get("sessions")).get("sessions") or manifest.get("sessions")
     copies = []
-    for entry in filter(None, map(values.mapping, values.items(entries))):
-        copy = SessionCopy(values.text(entry.get("latest_checkpoint_id")), entry)
-        named = values.text(entry.get("transcript_path"))
+    for entry in as_objects(entries):
+        copy = SessionCopy(as_text(entry.get("latest_checkpoint_id")), entry)
+        named = as_text(entry.get("transcript_path"))
         if path := _inside(brain, named):
             copy.transcripts.append(Stored(str(path), [partial(_open, path)]))
         elif named:
@@ -85,11 +86,11 @@ def _start_of(path: Path | None) -> bytes:
 
 
 def _manifest(brain: Path) -> dict[str, Any]:
-    return values.document(_start_of(_inside(brain, "manifest.json")))
+    return parse_object(_start_of(_inside(brain, "manifest.json")))
 
 
 def _records(brain: Path, name: str) -> Iterator[dict[str, Any]]:
-    return filter(None, map(values.document, _start_of(_inside(brain, name)).split(b"\n")))
+    return filter(None, map(parse_object, _start_of(_inside(brain, name)).split(b"\n")))
 
 
 def _facts(brain: Path, branch: str) -> list[str]:
@@ -101,12 +102,12 @@ def _facts(brain: Path, branch: str) -> list[str]:
     for folder in (branch, *siblings):
         # A later line about a fact replaces an earlier one.
         latest = {
-            values.text(record.get("id")) or line: record
+            as_text(record.get("id")) or line: record
             for line, record in enumerate(_records(brain, f"facts/{folder}/facts.ndjson"))
         }
         if latest:
             active = (fact for fact in latest.values() if (fact.get("status") or "active") == "active")
-            lines = (one_line(values.text(fact.get("text")), MOST_FACT_CHARACTERS) for fact in active)
+            lines = (one_line(as_text(fact.get("text")), MOST_FACT_CHARACTERS) for fact in active)
             return list(filter(None, lines))[:MOST_FACTS]
     return []
 
@@ -114,17 +115,17 @@ def _facts(brain: Path, branch: str) -> list[str]:
 def _add_semantic(brain: Path, source: dict[str, Any], history: History) -> None:
     records: Counter[str] = Counter()
     tallies: dict[str, Counter[str]] = {"kind": Counter(), "language": Counter(), "file_path": Counter()}
-    for record in _records(brain, values.text(source.get("snapshot_path"))):
-        records[values.text(record.get("record_type"))] += 1
+    for record in _records(brain, as_text(source.get("snapshot_path"))):
+        records[as_text(record.get("record_type"))] += 1
         if record.get("record_type") == "symbol":
             for key, tally in tallies.items():
-                if value := one_line(values.text(record.get(key)), 200):
+                if value := one_line(as_text(record.get(key)), 200):
                     tally[value] += 1
     totals = history.semantic_totals = SemanticTotals(
-        values.number(source.get("symbols")) or records["symbol"],
-        values.number(source.get("relations")) or records["relation"],
-        values.number(source.get("files")) or records["file"],
-        tuple(values.texts(source.get("capabilities"))),
+        as_count(source.get("symbols")) or records["symbol"],
+        as_count(source.get("relations")) or records["relation"],
+        as_count(source.get("files")) or records["file"],
+        tuple(as_texts(source.get("capabilities"))),
     )
     history.semantic = [f"{totals.symbols} symbols and {totals.relations} relations in {totals.files} files"]
     for title, key, most in (

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from debate.jury.history import values
 from debate.jury.history.copies import SessionCopy, Stored
+from debate.jury.history.documents import parse_object
 from debate.jury.history.objects import Objects, Tree
 from debate.subject.git import git_text
 
@@ -64,7 +64,7 @@ def _session_folders(objects: Objects, tree: Tree) -> Iterator[tuple[str, dict[s
 
 
 def _copy(objects: Objects, checkpoint: str, files: dict[str, str]) -> SessionCopy:
-    metadata = values.document(objects.small(files.get("metadata.json")))
+    metadata = parse_object(objects.small(files.get("metadata.json")))
     transcripts = []
     for base in (*RAW_NAMES, "transcript.jsonl"):
         names = [name for name in files if re.fullmatch(rf"{re.escape(base)}(\.\d+)?", name)]

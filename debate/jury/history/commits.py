@@ -19,7 +19,7 @@ CODE_SUFFIX = re.compile(
     re.I,
 )
 NOT_THEIR_WORK = {"node_modules", "vendor", "third_party", "dist", "build", "venv", "site-packages"}
-# One generated or pasted file must not pass for a project; one that a partial clone lacks is taken as typical.
+# A generated file must not outweigh the rest. One that a partial clone lacks is taken as typical.
 MOST_FILE_BYTES = 100_000
 TYPICAL_FILE_BYTES = 2_000
 MOST_COMMITS = 5_000

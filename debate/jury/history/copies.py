@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, BinaryIO
 
-from debate.jury.history import values
+from debate.jury.transcripts.values import as_text, as_time
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class SessionCopy:
 
     @property
     def session_id(self) -> str:
-        return values.text(self.metadata.get("session_id"))[:200] or f"checkpoint-{self.checkpoint}"
+        return as_text(self.metadata.get("session_id"))[:200] or f"checkpoint-{self.checkpoint}"
 
     @property
     def created_at(self) -> datetime | None:
-        return values.moment(self.metadata.get("created_at"))
+        return as_time(self.metadata.get("created_at"))

@@ -4,15 +4,16 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from debate.core.text import count, one_line
-from debate.jury.history import values
 from debate.jury.history.brain import find_brain, read_brain
 from debate.jury.history.checkpoints import read_checkpoints
 from debate.jury.history.commits import read_commits
 from debate.jury.history.copies import SessionCopy
+from debate.jury.history.documents import parse_object
 from debate.jury.history.identity import repo_keys, submission_id
 from debate.jury.history.model import History
 from debate.jury.history.objects import Objects
 from debate.jury.history.sessions import read_sessions
+from debate.jury.transcripts.values import as_object, as_text
 from debate.subject.git import GitError, git
 
 
@@ -65,10 +66,10 @@ def _read_git(objects: Objects, history: History) -> list[SessionCopy]:
 
 def _where_else(repo: Path) -> str:
     try:
-        settings = values.document(git(repo, "cat-file", "blob", "HEAD:.entire/settings.json"))
+        settings = parse_object(git(repo, "cat-file", "blob", "HEAD:.entire/settings.json"))
     except GitError:
         settings = {}
-    remote = values.mapping(values.mapping(settings.get("strategy_options")).get("checkpoint_remote"))
-    if name := one_line(values.text(remote.get("repo")), 120):
+    remote = as_object(as_object(settings.get("strategy_options")).get("checkpoint_remote"))
+    if name := one_line(as_text(remote.get("repo")), 120):
         return f"The team's settings keep them in another repository, {name}."
     return "The team may not have pushed them, or the clone may lack refs/entire/*."

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 
 from debate.core.text import one_line
-from debate.jury.history import values
 from debate.jury.history.copies import SessionCopy, Stored
+from debate.jury.history.documents import as_texts
 from debate.jury.history.model import AgentSession, Utterance
 from debate.jury.transcripts.reader import read_transcript
 from debate.jury.transcripts.transcript import Transcript
+from debate.jury.transcripts.values import as_count, as_object, as_text
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 # Early versions of Entire filed unrelated conversations under one such id.
@@ -96,7 +97,7 @@ def _read(stored: Stored, seen: set[str]) -> Transcript | None:
 
 
 def _session(newest_first: list[SessionCopy], transcripts: list[Transcript], is_whole: bool) -> AgentSession:
-    agents = (values.text(copy.metadata.get("agent")) for copy in newest_first)
+    agents = (as_text(copy.metadata.get("agent")) for copy in newest_first)
     dialect = transcripts[-1].dialect if transcripts else "unknown"
     agent = one_line(next((name for name in agents if name not in ("", "Agent")), dialect), 60)
     session = AgentSession(newest_first[0].session_id, agent, None, None, [])
@@ -112,7 +113,7 @@ def _session(newest_first: list[SessionCopy], transcripts: list[Transcript], is_
         session.tool_calls.update({str(kind): calls for kind, calls in transcript.tool_calls.items()})
         session.signals += [(signal.kind, signal.family, signal.line) for signal in transcript.signals]
     for copy in newest_first:
-        session.files_touched.update(values.texts(copy.metadata.get("files_touched")))
+        session.files_touched.update(as_texts(copy.metadata.get("files_touched")))
     # A checkpoint's time is that of a commit, so it stands in only for what the transcript cannot tell.
     if not times or not is_whole:
         written = [copy.created_at for copy in newest_first if copy.created_at]
@@ -122,7 +123,7 @@ def _session(newest_first: list[SessionCopy], transcripts: list[Transcript], is_
     if not transcripts:
         _add_listed_prompts(session, newest_first)
     once_each = list({copy.checkpoint: copy for copy in reversed(newest_first)}.values())
-    steps = sum(values.number(copy.metadata.get("checkpoints_count")) or 1 for copy in once_each)
+    steps = sum(as_count(copy.metadata.get("checkpoints_count")) or 1 for copy in once_each)
     session.turns = session.human_prompts if is_whole else max(session.human_prompts, steps)
     if not session.tokens.total():
         session.tokens = _listed_tokens(once_each)
@@ -143,12 +144,12 @@ def _add_listed_prompts(session: AgentSession, newest_first: list[SessionCopy]) 
 def _listed_tokens(oldest_first: list[SessionCopy]) -> Counter[str]:
     tokens: Counter[str] = Counter()
     for copy in oldest_first:
-        usage = values.mapping(copy.metadata.get("token_usage"))
+        usage = as_object(copy.metadata.get("token_usage"))
         # Counted from the transcript's beginning, the figure is a running total.
         if usage and not any(
             map(copy.metadata.get, ("checkpoint_transcript_start", "transcript_lines_at_start"))
         ):
             tokens.clear()
         for kind in ("input", "output", "cache_read", "cache_creation"):
-            tokens[kind] += values.number(usage.get(f"{kind}_tokens"))
+            tokens[kind] += as_count(usage.get(f"{kind}_tokens"))
     return tokens
