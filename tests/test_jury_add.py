@@ -68,6 +68,12 @@ def test_a_failure_stops_nothing_and_is_recorded_until_it_is_mended():
     assert (add(team("late/app")).code, not_added(EVENT)) == (0, {})
 
 
+def test_an_accent_is_found_however_it_is_composed():
+    team("zo\u00e9/app")
+
+    assert add("zoe\u0301/app").code == 0
+
+
 def test_someone_elses_checkout_is_kept():
     git(".", "clone", team("ann/app"), "event/theirs")
 
@@ -108,7 +114,10 @@ def test_a_spreadsheet_is_read_by_content(delimiter, flags):
         ("https://github.com/a/b.git\ngit@github.com:A/B.git # again", ["https://github.com/a/b"]),
         ("https://x.example/demo, https://gitlab.com/g/sub/app/-/blob/x", ["https://gitlab.com/g/sub/app"]),
         ("https://me:hunter2@codeberg.org/a/b?tab=1", ["https://codeberg.org/a/b"]),
-        ("https://code.example/a/b\n# https://github.com/a/b", ["https://code.example/a/b"]),
+        (
+            "https://code.example/a/b\n# https://github.com/a/b\nhttps://demo.example",
+            ["https://code.example/a/b"],
+        ),
         ("https://github.com/ann\nhttps://github.com/user-attachments/assets/1\nnotgithub.com/a/b", []),
     ],
 )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,7 +17,7 @@ NOT_OWNERS = {"orgs", "users", "user-attachments", "settings", "topics", "sponso
 PAGES = {"-", "tree", "blob", "commits", "src"}
 BARE_LINK = rf"(?:www\.)?(?:{'|'.join(map(re.escape, FORGES))})/"
 REMOTE = re.compile(
-    r"(?:(?P<scheme>[^:/]+)://)?(?:[^@/]*@)?(?P<host>\[.*?\]|[^:/]+)(?(scheme)(?::\d+)?/|:)(?P<path>[^?#]*)"
+    r"(?:(?P<scheme>[^:/]+)://)?(?:[^@/]*@)?(?P<host>\[.*?\]|[^:/]+)(?(scheme)(?::\d+)?/|:(?!//))(?P<path>[^?#]*)"
 )
 
 
@@ -53,9 +54,13 @@ def identity_of(text: str, base: Path) -> str | None:
 
 
 def local_path(text: str, base: Path) -> Path:
-    """Lists are often written on Windows."""
+    """A list from another system may spell separators and accents its own way."""
     home = str(Path.home()) if text.startswith(("~/", "~\\")) else ""
-    return Path(os.path.realpath(base / (home + text[bool(home) :]).replace("\\", "/")))
+    typed = (home + text[bool(home) :]).replace("\\", "/")
+    spellings = [typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed)]
+    # Through bytes, since an ASCII locale could not name the file otherwise.
+    paths = [base / os.fsdecode(spelling.encode(errors="surrogateescape")) for spelling in spellings]
+    return Path(os.path.realpath(next(filter(os.path.exists, paths), paths[0])))
 
 
 def _local(text: str, base: Path) -> Source:
