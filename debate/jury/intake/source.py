@@ -98,8 +98,8 @@ def _remote(text: str) -> Source:
 
 def _folder_name(parts: list[str]) -> str:
     # File systems limit a name's bytes.
-    name = os.fsencode("_".join(parts[-2:]))[:200].decode(errors="ignore")
-    return re.sub(r"[^\w.-]+", "-", name).strip(".-_") or "repository"
+    name = "_".join(parts[-2:]).encode(errors="surrogateescape")[:200].decode(errors="ignore")
+    return os.fsdecode(re.sub(r"[^\w.-]+", "-", name).strip(".-_").encode()) or "repository"
 
 
 def _invalid(text: str, why: str) -> InputError:
