@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from debate.cli import exits, options
+from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
     from debate.core.result import Result
@@ -36,9 +37,17 @@ def subject_options(command: options.F) -> options.F:
 
 @click.command()
 @subject_options
+@export_options
 @options.dry_run
 @options.panel
-def evaluate(fail_under: float | None, as_json: bool, dry_run: bool, **flags: Any) -> None:
+def evaluate(
+    fail_under: float | None,
+    as_json: bool,
+    sarif_path: Path | None,
+    markdown_path: Path | None,
+    dry_run: bool,
+    **flags: Any,
+) -> None:
     """Judge files, a folder or a diff as one solution."""
     from debate.evaluation.evaluate import Job, plan_job, run_job
     from debate.views.console import console
@@ -52,6 +61,7 @@ def evaluate(fail_under: float | None, as_json: bool, dry_run: bool, **flags: An
         return
     with TerminalProgress() as progress:
         results = run_job(job, settings, progress)
+    write_exports(results, sarif_path, markdown_path)
     finish(results, settings.specs_dir, job.each, as_json, fail_under)
 
 

@@ -1,19 +1,26 @@
 """debate-judge facts"""
 
+from pathlib import Path
+
 import click
 
 from debate.cli import options
+from debate.cli.exports import sarif_option, write_sarif
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
 @options.as_json
+@sarif_option
 @options.specs_dir
-def facts(paths: tuple[str, ...], as_json: bool, specs_dir: str | None) -> None:
+def facts(paths: tuple[str, ...], as_json: bool, sarif_path: Path | None, specs_dir: str | None) -> None:
     """Show what is known about files or a folder with no model."""
     from debate.subject.facts import survey
     from debate.views.console import console
     from debate.views.facts import show_facts
+    from debate.views.sarif import findings_sarif
 
     found = survey(paths, [options.settings_from({"specs_dir": specs_dir}).specs_dir.resolve()])
+    if sarif_path:
+        write_sarif(findings_sarif(found.findings), sarif_path)
     options.print_json(found) if as_json else show_facts(console(), found)

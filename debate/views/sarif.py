@@ -1,0 +1,147 @@
+"""Findings and weaknesses as SARIF 2.1.0, in the form that GitHub code scanning reads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from debate.core.record import digest
+from debate.core.result import Remark, Result
+from debate.core.snapshot import Finding
+from debate.core.text import one_line
+from debate.panel.investigation import EXHIBITS
+from debate.subject.capture import REMOVED_LINES
+
+SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+# Gravest first.
+LEVELS = {"high": "error", "medium": "warning", "low": "note"}
+# GitHub files an alert under security by this number: 7 to 8.9 is high, 4 to 6.9 medium.
+SECURITY_SEVERITIES = {"error": "8.0", "warning": "5.0", "note": "2.0"}
+SECURITY_CATEGORIES = ("security", "secret")
+# GitHub refuses a run with more.
+MOST_ALERTS = 25_000
+LONGEST_MESSAGE = 1_000
+
+
+@dataclass(frozen=True)
+class Alert:
+    rule: str
+    title: str
+    category: str
+    level: str
+    path: str
+    line: int
+    message: str
+    # What tells it from the rule's other alerts in the file, and survives edits elsewhere.
+    identity: str
+
+
+def sarif(results: Sequence[Result]) -> dict[str, Any]:
+    """The findings that were not dismissed, and the weaknesses that the judges cite."""
+    # Solutions that are judged apart may cite the same line of a shared file.
+    alerts = dict.fromkeys(alert for result in results for alert in _alerts(result))
+    finished = all(result.status != "incomplete" for result in results)
+    return _log(alerts, finished, [problem for result in results for problem in result.problems])
+
+
+def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:
+    return _log(map(_found, findings), True, [])
+
+
+def _alerts(result: Result) -> Iterator[Alert]:
+    dismissed = {(lead.path, lead.line, lead.rule, lead.message) for lead in result.leads if lead.dismissed}
+    confirmed = {(each.path, each.line, each.rule): each for each in result.weaknesses if each.seats}
+    for finding in result.findings:
+        if (finding.path, finding.line, finding.rule, finding.message) in dismissed:
+            continue
+        alert = _found(finding)
+        if remark := confirmed.get((finding.path, finding.line, finding.rule)):
+            note = "" if remark.note == finding.message else f" {remark.note}"
+            alert = replace(alert, message=f"{finding.message}{note} ({remark.source})")
+        yield alert
+    yield from (_cited(remark) for remark in result.weaknesses if not remark.rule)
+
+
+def _found(finding: Finding) -> Alert:
+    return Alert(
+        rule=finding.rule,
+        title=f"Static analysis: {finding.rule}",
+        category=finding.category,
+        level=LEVELS[finding.severity],
+        path=finding.path,
+        line=finding.line,
+        message=finding.message,
+        # Messages name other lines, whose numbers shift.
+        identity=re.sub(r"\d+", "", finding.message),
+    )
+
+
+def _cited(remark: Remark) -> Alert:
+    return Alert(
+        rule=f"judges/{remark.criterion}",
+        title=f"A weakness in {remark.criterion}, cited by the judges",
+        category="judges",
+        # An opinion is never an error, since errors block merges by default.
+        level="warning" if len(remark.seats) > 1 else "note",
+        path=remark.path,
+        line=remark.line,
+        message=f"{remark.note} ({remark.source})",
+        # Not the note, which a model words afresh in every run.
+        identity=one_line(remark.quote),
+    )
+
+
+def _log(alerts: Iterable[Alert], finished: bool, problems: Sequence[str]) -> dict[str, Any]:
+    gravity = list(LEVELS.values()).index
+    on_disk = [each for each in alerts if each.path != REMOVED_LINES and not each.path.startswith(EXHIBITS)]
+    kept = sorted(on_disk, key=lambda alert: gravity(alert.level))[:MOST_ALERTS]
+    if len(kept) < len(on_disk):
+        problems = [*problems, f"Only the gravest {MOST_ALERTS:,} of {len(on_disk):,} alerts are listed."]
+    gravest_by_rule = {alert.rule: alert for alert in reversed(kept)}
+    rules = [_rule(gravest_by_rule[name]) for name in sorted(gravest_by_rule)]
+    notifications = [{"message": _message(problem)} for problem in dict.fromkeys(problems)]
+    run = {
+        "tool": {"driver": {"name": "debate-judge", "version": version("debate-judge"), "rules": rules}},
+        "invocations": [{"executionSuccessful": finished, "toolExecutionNotifications": notifications}],
+        "results": list(_results(kept)),
+    }
+    return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(alert: Alert) -> dict[str, Any]:
+    properties: dict[str, Any] = {"tags": [alert.category]}
+    if alert.category in SECURITY_CATEGORIES:
+        tags = sorted({"security", alert.category})
+        properties = {"tags": tags, "security-severity": SECURITY_SEVERITIES[alert.level]}
+    return {
+        "id": alert.rule,
+        "shortDescription": _message(alert.title),
+        "fullDescription": _message(f"{alert.title}."),
+        "help": {"text": "The alert's message says what was seen. Check it against the cited line."},
+        "defaultConfiguration": {"level": alert.level},
+        "properties": properties,
+    }
+
+
+def _results(alerts: Iterable[Alert]) -> Iterator[dict[str, Any]]:
+    seen: Counter[str] = Counter()
+    for alert in sorted(alerts, key=lambda alert: (alert.path, alert.line, alert.rule)):
+        fingerprint = digest(alert.rule, alert.path, alert.identity)[:32]
+        seen[fingerprint] += 1
+        place = {"artifactLocation": {"uri": quote(alert.path)}, "region": {"startLine": max(alert.line, 1)}}
+        yield {
+            "ruleId": alert.rule,
+            "level": alert.level,
+            "message": _message(alert.message),
+            "locations": [{"physicalLocation": place}],
+            "partialFingerprints": {"debateJudge/v1": f"{fingerprint}:{seen[fingerprint]}"},
+        }
+
+
+def _message(text: str) -> dict[str, str]:
+    """Even in SARIF's plain text, brackets make a link and braces a placeholder."""
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", one_line(text, LONGEST_MESSAGE))
+    return {"text": re.sub("[{}]", r"\g<0>\g<0>", escaped)}
