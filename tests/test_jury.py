@@ -111,7 +111,7 @@ def test_an_event_goes_from_a_spreadsheet_to_a_board_a_ruling_and_feedback(
     assert all(report["summary"] for report in by_team.values())
 
     leader = board["submissions"][0]
-    assert (leader["report"] is by_team["branch"], board["provisional"]) == (True, True)
+    assert (leader["report"] == by_team["branch"], board["provisional"]) == (True, True)
     provider.requests.clear()
     ruling = [
         "--entry",

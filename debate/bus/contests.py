@@ -1,9 +1,11 @@
 """The files of one ranking."""
 
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Literal
 
-from debate.bus import files
+from debate.bus import files, publication
+from debate.bus.publication import Extent
 from debate.bus.store import Store, claim_name, slug
 from debate.core.contest import Contest, Entrant
 from debate.core.record import Record, digest
@@ -15,16 +17,14 @@ class ContestFiles:
         self.name = name
         self.folder = store.folder / "rankings" / name
         self.contest_path = self.folder / "contest.json"
-        self.result_path = self.folder / "result.json"
         self.summary_path = store.reports / f"{name}.md"
 
     def load(self) -> Contest:
         return files.load(self.contest_path, Contest)
 
-    def publish(self, contest: Contest, result: Record, summary: str) -> None:
+    def publish(self, contest: Contest, result: Record, summary: str, extents: Mapping[str, Extent]) -> None:
         files.save(self.contest_path, contest)
-        files.publish(self.result_path, result.model_dump_json(indent=1) + "\n")
-        files.publish(self.summary_path, summary)
+        publication.publish(self.folder, result, self.summary_path, summary, extents)
 
 
 def open_contest(

@@ -42,8 +42,11 @@ def publish(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
 
 
-def save(path: Path, record: Stored) -> None:
-    publish(path, record.model_dump_json(indent=1) + "\n")
+def save(path: Path, record: Stored) -> str:
+    """Returns the digest of what it wrote."""
+    text = record.model_dump_json(indent=1) + "\n"
+    publish(path, text)
+    return text_digest(text)
 
 
 def read(path: Path) -> str:
@@ -62,7 +65,11 @@ def load(path: Path, kind: type[S]) -> S:
 
 def content_digest(path: Path) -> str:
     """Of the text, so that a checkout which changes line endings changes nothing."""
-    return hashlib.sha256(read(path).encode()).hexdigest()
+    return text_digest(read(path))
+
+
+def text_digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @contextmanager

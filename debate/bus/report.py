@@ -37,10 +37,13 @@ def append(report: Report, prose: str, position: Position) -> str:
 
 
 @lru_cache(maxsize=512)
-def parse(text: str, seal: str, seat: int) -> Report:
+def parse(text: str, seal: str, seat: int, most: int | None = None) -> Report:
+    """With `most`, reading stops after that many sections."""
     lines, positions, head, start = text.split("\n"), list[Position](), seal, 0
     damage = "is cut short or has lost its data block"
     for token in _markdown().parse(text):
+        if len(positions) == most:
+            break
         if token.type != "fence" or token.level or token.info != BLOCK or not token.map:
             continue
         opening, end = token.map
@@ -61,7 +64,7 @@ def parse(text: str, seal: str, seat: int) -> Report:
             break
         positions.append(position)
         head, start = claimed, end
-    rest = "".join(lines[start:]).strip()
+    rest = "" if len(positions) == most else "".join(lines[start:]).strip()
     sound_text = "".join(line + "\n" for line in lines[:start])
     return Report(tuple(positions), sound_text, head, f"round {len(positions)} {damage}" if rest else "")
 

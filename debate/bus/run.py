@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from debate.bus import files, report
+from debate.bus.publication import Extent
 from debate.bus.records import Failure, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
 from debate.bus.rulings import append_ruling, read_rulings
@@ -26,8 +27,10 @@ from debate.core.survey import Mark, Survey
 
 
 class Run:
-    def __init__(self, specs_dir: Path, name: str) -> None:
+    def __init__(self, specs_dir: Path, name: str, as_of: Extent | None = None) -> None:
+        """With `as_of`, whatever was added to the run later is not seen."""
         self.name = name
+        self._as_of = as_of
         self.reports = specs_dir / "reports"
         self.folder = specs_dir / "runs" / name
         self.request_path = self.folder / "request.json"
@@ -107,7 +110,9 @@ class Run:
         )
 
     def rulings(self) -> list[Ruling]:
-        return read_rulings(self.folder / "rulings", self.seal)[0]
+        return read_rulings(self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None)[
+            0
+        ]
 
     def publish_ruling(self, ruling: Ruling) -> None:
         with self.lock("rulings"):
@@ -116,7 +121,28 @@ class Run:
     def report(self, seat: int) -> Report:
         path = self.report_path(seat)
         text = files.read(path) if path.exists() else ""
-        return report.parse(text, self.seal, seat)
+        return report.parse(text, self.seal, seat, self._as_of.sections[seat - 1] if self._as_of else None)
+
+    def damage(self) -> list[str]:
+        return [
+            f"{self.report_path(seat)}: {found}." for seat in SEATS if (found := self.report(seat).damage)
+        ]
+
+    def extent(self) -> Extent:
+        return Extent(
+            sections=[len(self.report(seat).positions) for seat in SEATS], rulings=len(self.rulings())
+        )
+
+    def digest(self) -> str:
+        """Covers the request, the snapshot, the spec, every section with its calls, and every ruling."""
+        _, rulings = read_rulings(
+            self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None
+        )
+        return digest(self.seal, [self.report(seat).head for seat in SEATS], rulings)
+
+    def check_seal(self) -> None:
+        if files.content_digest(self.request_path) != self._sealed.request:
+            raise InputError(f"{self.request_path} was edited; restore it or pass --fresh.")
 
     def debate(self, before_round: int | None = None) -> Debate:
         positions = (position for seat in SEATS for position in self.report(seat).positions[:before_round])
@@ -171,13 +197,14 @@ class Run:
         path = self._failure_path(turn)
         return files.load(path, Failure).message if path.exists() else None
 
-    def calls(self, turn: Turn | None = None) -> list[Call]:
-        paths = self.folder.glob(f"calls/{turn.key if turn else '?.?'}.*.json")
-        return [files.load(path, Call) for path in sorted(paths)]
+    def calls(self, turn: Turn) -> list[tuple[str, Call]]:
+        """In order, each with its digest."""
+        paths = sorted(self.folder.glob(f"calls/{turn.key}.*.json"))
+        return [(files.content_digest(path), files.load(path, Call)) for path in paths]
 
-    def publish_call(self, turn: Turn, call: Call) -> None:
+    def publish_call(self, turn: Turn, call: Call) -> str:
         number = 1 + max((int(p.stem[4:]) for p in self.folder.glob(f"calls/{turn.key}.*.json")), default=0)
-        files.save(self.folder / "calls" / f"{turn.key}.{number:03}.json", call)
+        return files.save(self.folder / "calls" / f"{turn.key}.{number:03}.json", call)
 
     def lookup(self, turn: Turn, key: str) -> Lookup | None:
         path = self.folder / "lookups" / f"{turn.key}.{key}.json"
@@ -192,9 +219,13 @@ class Run:
         files.save(self.folder / "context" / f"{name}.json", StoredDocument(document=document))
         return name
 
-    def joined(self, lookups: Iterable[Lookup]) -> dict[str, Document]:
+    def documents(self, debate: Debate) -> dict[str, Document]:
+        """All that could be cited by the end of `debate`."""
+        return self.snapshot.by_path | self.joined([*debate.lookups, *debate.rulings])
+
+    def joined(self, sources: Iterable[Lookup | Ruling]) -> dict[str, Document]:
         documents = {}
-        for name in {name for lookup in lookups for name in lookup.joined.values()}:
+        for name in {name for source in sources for name in source.joined.values()}:
             path = self.folder / "context" / f"{Path(name).name}.json"
             document = files.load(path, StoredDocument).document
             if digest(document.path, document.text) != name:
@@ -203,7 +234,9 @@ class Run:
         return documents
 
     def usage(self) -> Usage:
-        return total_usage(call.completion.usage for call in self.calls())
+        return total_usage(
+            files.load(path, Call).completion.usage for path in self.folder.glob("calls/*.json")
+        )
 
     @cached_property
     def _spec_with_leads(self) -> Spec:

@@ -45,14 +45,13 @@ class Store:
     ) -> Run:
         now = datetime.now().astimezone()
         run = Run(self.folder, claim_name(self, "runs", slug(stem), now.date()))
-        files.save(run.snapshot_path, snapshot)
         request = Request(
             **dict(question),
             run=run.name,
             fingerprint=fingerprint,
             created_at=now,
             place=place,
-            snapshot_digest=files.content_digest(run.snapshot_path),
+            snapshot_digest=files.save(run.snapshot_path, snapshot),
         )
         files.save(run.request_path, request)
         self.index(fingerprint, run.name)

@@ -3,6 +3,7 @@
 import click
 
 from debate.cli.arbitrate import arbitrate
+from debate.cli.audit import audit
 from debate.cli.calibrate import calibrate
 from debate.cli.compare import compare
 from debate.cli.doctor import doctor
@@ -15,7 +16,7 @@ from debate.cli.seat import seat
 
 @click.group(
     cls=Edge,
-    commands=[arbitrate, calibrate, compare, doctor, evaluate, facts, jury, seat],
+    commands=[arbitrate, audit, calibrate, compare, doctor, evaluate, facts, jury, seat],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="debate-judge")

@@ -142,7 +142,7 @@ class Comparer:
 
 def publish(files: ContestFiles, contest: Contest, field: Field) -> Comparison:
     comparison = conclude(contest, field)
-    files.publish(contest, comparison, summary(comparison))
+    files.publish(contest, comparison, summary(comparison), field.extents())
     return comparison
 
 

@@ -61,6 +61,7 @@ def conclude(contest: Contest, field: Field) -> Comparison:
         problems=field.problems(),
         panel=next(iter(results.values())).panel,
         usage=field.usage(),
+        digest=field.digest(contest),
     )
 
 

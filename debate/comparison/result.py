@@ -71,6 +71,7 @@ class Comparison(Stored):
     problems: list[str]
     panel: list[Seat]
     usage: Usage
+    digest: str
 
     def dimensions(self, label: str) -> dict[str, Dimension]:
         return {name: given for name, given in self.scores[label].items() if isinstance(given, Dimension)}

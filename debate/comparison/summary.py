@@ -48,7 +48,7 @@ def _parts(comparison: Comparison) -> Iterator[str]:
     )
     for repo in repos:
         yield from _entry(comparison, repo)
-    yield f"{comparison.usage}."
+    yield f"{comparison.usage}. Digest: `{comparison.digest}`."
 
 
 def _entry(comparison: Comparison, repo: Repo) -> Iterator[str]:

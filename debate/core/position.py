@@ -57,6 +57,10 @@ class Position(Turn):
     objections: list[Objection] = []
     unread: list[Span] = []
     lookups: list[Lookup] = []
+    # Quotes that failed the check in a first reply, which the judge was asked to send again.
+    withdrawn: list[Evidence] = []
+    # The digests of the recorded calls behind it.
+    calls: list[str] = []
 
     @property
     def claims(self) -> list[tuple[str, Value, str, list[Evidence]]]:

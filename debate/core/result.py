@@ -1,5 +1,6 @@
 """The outcome of a debate, as `result.json` holds it."""
 
+from datetime import datetime
 from typing import Literal
 
 from debate.core.call import Usage
@@ -105,6 +106,7 @@ class Remark(Record):
 
 class Result(Stored):
     run: str
+    created_at: datetime
     subject: str
     status: Status
     verdict: Verdict
@@ -131,6 +133,8 @@ class Result(Stored):
     problems: list[str]
     panel: list[Seat]
     usage: Usage
+    # Of the record that it follows from. Publish it, and `audit --verify` can be held to it.
+    digest: str = ""
 
     @property
     def embedded(self) -> bool:

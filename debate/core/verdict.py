@@ -33,6 +33,7 @@ def conclude(
     verdict, recommendation = _verdict(debate, status, score, request.provisional)
     return Result(
         run=request.run,
+        created_at=request.created_at,
         subject=request.subject,
         status=status,
         verdict=verdict,

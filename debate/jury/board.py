@@ -212,6 +212,7 @@ class Board(Sparse):
     close_calls: list[CloseCall] = []
     problems: list[str] = []
     usage: Usage | None = None
+    digest: str = ""
 
     @property
     def reports(self) -> list[Report]:

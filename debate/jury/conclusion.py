@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from debate.bus.store import Store
 from debate.core.contest import Contest, Entrant
-from debate.core.text import count, figure
+from debate.core.text import count, figure, sentence
 from debate.jury.board import (
     DISCLAIMER,
     FAIRNESS_NOTES,
@@ -89,6 +89,7 @@ def conclude(contest: Contest, field: Field) -> Board:
         close_calls=standings.close_calls,
         problems=field.problems(),
         usage=field.usage(),
+        digest=field.digest(contest),
     )
 
 
@@ -172,7 +173,7 @@ def _summary(profile: Profile, lenses: Mapping[str, Lens]) -> Iterator[str]:
     figures = profile.deterministic
     if profile.pitch:
         yield f'In the team\'s words: "{profile.pitch}"'
-    yield from profile.built[:2]
+    yield from (sentence(line.removesuffix(".")) for line in profile.built[:2])
     sessions = f" and {count(figures.human_prompts, 'prompt')} in {count(figures.sessions, 'session')}"
     yield f"The record holds {count(figures.total_commits, 'commit')}{sessions * bool(figures.sessions)}."
     scores = {name: score for name, score in _scores(lenses).items() if name != INTEGRITY}

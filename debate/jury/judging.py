@@ -124,7 +124,7 @@ class Jury:
 
 def publish(files: ContestFiles, contest: Contest, field: Field) -> Board:
     board = conclude(contest, field)
-    files.publish(contest, board, summary(board))
+    files.publish(contest, board, summary(board), field.extents())
     return board
 
 

@@ -88,12 +88,15 @@ def examine(folder: Path, event: Event, specs_dir: Path, for_panel: bool) -> Sub
         repo_dir=str(folder),
         brain_path=history.brain_path,
         deterministic=measured.deterministic,
-        lenses=measured.lenses,
+        lenses={
+            name: lens.model_copy(update={"bullets": list(map(mask, lens.bullets))})
+            for name, lens in measured.lenses.items()
+        },
         gate=measured.gate,
         pitch=_pitch(code),
         built=[mask(line) for line in history.semantic] or facts.summary()[:3],
         findings=[f"{f.path}:{f.line} ({f.severity}) {f.message}" for f in grave[:MOST_FINDINGS]],
-        warnings=warnings,
+        warnings=list(map(mask, warnings)),
     )
     return Submission(profile, subject)
 

@@ -23,6 +23,7 @@ def summary(board: Board) -> str:
         *(inline(str(call)) for call in board.close_calls),
         *(f"Excluded: {_name(each.report)}. {inline(each.reason)}" for each in board.excluded),
         "\n".join(f"- {inline(note)}" for note in board.fairness_notes),
+        f"Digest: `{board.digest}`.",
     ]
     return "\n\n".join(parts) + "\n"
 

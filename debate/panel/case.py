@@ -67,5 +67,4 @@ class Case:
 
 
 def case_of(run: Run, turn: Turn, debate: Debate) -> Case:
-    documents = run.snapshot.by_path | run.joined(debate.lookups)
-    return Case(run.request, run.snapshot, turn, debate, documents, run.survey())
+    return Case(run.request, run.snapshot, turn, debate, run.documents(debate), run.survey())

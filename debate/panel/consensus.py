@@ -161,3 +161,4 @@ def _panel(result: Result) -> Iterator[str]:
         for seat in result.panel
     )
     yield f"{result.usage}. All judged by [this spec](../runs/{result.run}/spec.yaml)."
+    yield f"Digest: `{result.digest}`. Check it with `debate-judge audit {result.run} --verify`."

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 
-from debate.bus import files
+from debate.bus import publication
 from debate.bus.run import Run
 from debate.bus.watcher import Watcher
 from debate.core.errors import InputError, UnfinishedError
@@ -87,11 +87,12 @@ def current_result(run: Run, problems: Sequence[str] | None = None) -> Result:
     if problems is None:
         failures = ((turn.seat, run.failure(turn)) for turn in run.open_turns())
         problems = [f"{seat_name(seat)}: {why}" for seat, why in failures if why]
-    return conclude(run.request, run.snapshot, run.debate(), run.usage(), problems, run.survey())
+    result = conclude(run.request, run.snapshot, run.debate(), run.usage(), problems, run.survey())
+    return result.model_copy(update={"digest": run.digest()})
 
 
 def publish_result(run: Run, problems: Sequence[str] | None = None) -> Result:
     result = current_result(run, problems)
-    files.save(run.result_path, result)
-    files.publish(run.consensus_path, consensus_report(result, run.request.task))
+    summary = consensus_report(result, run.request.task)
+    publication.publish(run.folder, result, run.consensus_path, summary, {run.name: run.extent()})
     return result

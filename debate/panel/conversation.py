@@ -42,8 +42,11 @@ class Conversation:
         self._name = name
         self._model = model
         self._recorded = [
-            call for call in run.calls(turn) if call.model == name and call.completion.finish != "refused"
+            (digest, call)
+            for digest, call in run.calls(turn)
+            if call.model == name and call.completion.finish != "refused"
         ]
+        self.used: list[str] = []
         self._live_calls = 0
 
     @property
@@ -55,13 +58,16 @@ class Conversation:
         return min(FIRST_ROOM, self.context_tokens // 4)
 
     def ask(self, prompt: Prompt) -> Completion:
-        for call in self._recorded:
+        for digest, call in self._recorded:
             if call.prompt == prompt:
-                self._recorded.remove(call)
+                self._recorded.remove((digest, call))
+                self.used.append(digest)
                 return call.completion
         completion = self._model.complete(prompt)
         self._live_calls += 1
-        self._run.publish_call(self._turn, Call(model=self._name, prompt=prompt, completion=completion))
+        self.used.append(
+            self._run.publish_call(self._turn, Call(model=self._name, prompt=prompt, completion=completion))
+        )
         return completion
 
     def obtain(self, prompt: Prompt, read: Callable[[str], T]) -> tuple[T, str]:

@@ -45,4 +45,4 @@ def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:
         position = position_from(reply, case, unread)
     else:
         position = judge.deliberate(case, conversation, partial(Investigation, run, turn, case.documents))
-    run.publish_position(write_up(position, case), position)
+    run.publish_position(write_up(position, case), position.model_copy(update={"calls": conversation.used}))

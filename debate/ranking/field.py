@@ -1,13 +1,14 @@
 """A contest's entrants with their results, read from the files with no model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from debate.bus.publication import Extent
 from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.core.call import Usage, total_usage
-from debate.core.contest import Entrant, Meeting
+from debate.core.contest import Contest, Entrant, Meeting
 from debate.core.record import Record, digest
 from debate.core.result import Result
 from debate.panel.controller import current_result, whole_debate
@@ -32,13 +33,15 @@ class Field:
     meetings: list[Meeting]
     # None for an entrant that takes no place.
     formula_of: Callable[[Entrant], Formula | None]
+    # To see the runs as they stood when a ranking was published.
+    as_of: Mapping[str, Extent] | None = None
 
     def __post_init__(self) -> None:
         self._results: dict[str, Result] = {}
         self.pending: set[str] = set()
 
     def run(self, name: str) -> Run:
-        return Run(self.store.folder, name)
+        return Run(self.store.folder, name, (self.as_of or {}).get(name))
 
     def result(self, name: str) -> Result:
         if name not in self._results:
@@ -106,6 +109,14 @@ class Field:
         }
         holding = [caveat for caveat, holds in caveats.items() if holds]
         return Standings(places=places, close_calls=calls, provisional=bool(holding), caveats=holding)
+
+    def digest(self, contest: Contest) -> str:
+        # Without defaults, so that a field added in a later release leaves it as it was.
+        stated = contest.model_dump(mode="json", exclude_defaults=True)
+        return digest(stated, [self.result(name).digest for name in contest.runs])
+
+    def extents(self) -> dict[str, Extent]:
+        return {name: self.run(name).extent() for name in self._all_runs}
 
     def usage(self) -> Usage:
         return total_usage(self.result(name).usage for name in self._all_runs)

@@ -17,14 +17,14 @@ from debate.models.pool import ModelPool
 from debate.models.providers import choose_models
 from debate.panel.controller import publish_result
 from debate.review.docket import Contested
-from debate.review.target import Ranking
+from debate.review.target import Ranking, run_of
 from debate.subject.screening import mask
 
 
 def rule(
     target: Run | Ranking, entry: str | None, item: str, value: str | Value, reason: str, by: str | None
 ) -> Ruling:
-    run = _run_of(target, entry)
+    run = run_of(target, entry)
     if not reason.strip():
         raise InputError("A ruling needs a reason; give it with --reason.")
     ruling = Ruling(
@@ -46,11 +46,11 @@ def refer(
 
     if is_embedded(model) or model == EXTERNAL:
         raise InputError("--arbiter needs a model that can weigh an argument; a person rules with --score.")
-    choose_models(settings.model_copy(update={"model": [model], "meta_model": None}))
+    choose_models(settings.model_copy(update={"model": [model], "meta_model": None, "agent": None}))
     arbiter, made = ModelPool(settings, len(contested)).get(model), []
     try:
         for entry in dict.fromkeys(each.entry for each in contested):
-            run = _run_of(target, entry)
+            run = run_of(target, entry)
             rulings = arbitrate(run, [each.item for each in contested if each.entry == entry], model, arbiter)
             _enter(run, rulings)
             made += rulings
@@ -69,17 +69,8 @@ def _enter(run: Run, rulings: Sequence[Ruling]) -> None:
     republish(run)
 
 
-def _run_of(target: Run | Ranking, entry: str | None) -> Run:
-    if isinstance(target, Run):
-        return target
-    runs = {entrant.label: entrant.run for entrant in target.contest.entrants if entrant.run}
-    if entry not in runs:
-        raise InputError(f"Name the entry with --entry: one of {', '.join(runs)}.")
-    return Run(target.files.store.folder, runs[entry])
-
-
 def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> Value:
-    spec = _run_of(target, entry).debate().spec
+    spec = run_of(target, entry).debate().spec
     if item not in spec.items:
         raise InputError(f"'{item}' is not in the spec; choose from {', '.join(spec.items[:20])}.")
     try:

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from debate.bus.contests import ContestFiles, all_contests
+from debate.bus.publication import published
 from debate.bus.run import Run
 from debate.bus.store import Store, name_in
 from debate.comparison import compare, conclusion
@@ -35,6 +36,11 @@ class Ranking:
         field_of = board.field_of if self.contest.kind == "jury" else conclusion.field_of
         return field_of(self.files.store, self.contest)
 
+    def as_published(self) -> Field:
+        field = self.field()
+        field.as_of = published(self.files.folder).extents
+        return field
+
     def conclude(self, field: Field) -> Comparison | Board:
         if self.contest.kind == "jury":
             return board.conclude(self.contest, field)
@@ -48,8 +54,11 @@ class Ranking:
 
 def find(store: Store, name: str | None) -> Run | Ranking:
     """By its name, the start of it or a report's path. `latest`, or no name, is the last one concluded."""
-    wanted = name_in(name or "latest")
-    paths = {path.parent.name: path.parent for path in store.folder.glob("runs/*/request.json")}
+    wanted, home = name_in(name or "latest"), Path(name or "").parent
+    # A path says where its run is kept, wherever that has been moved to.
+    if home.name in ("reports", "runs", "rankings") and home.is_dir():
+        store = Store(home.parent)
+    paths = {path.name: path for path in store.folder.glob("runs/*/")}
     paths |= {files.name: files.folder for files in all_contests(store)}
     if wanted == "latest" and paths:
         wanted = max(paths, key=lambda each: _touched(paths[each]))
@@ -62,6 +71,27 @@ def find(store: Store, name: str | None) -> Run | Ranking:
         raise InputError(f"'{name}' matches {', '.join(matches[-5:])}; name one.")
     is_ranking = paths[matches[0]].parent.name == "rankings"
     return Ranking(ContestFiles(store, matches[0])) if is_ranking else Run(store.folder, matches[0])
+
+
+def run_of(target: Run | Ranking, entry: str | None) -> Run:
+    if isinstance(target, Run):
+        return target
+    runs = {entrant.label: entrant.run for entrant in target.contest.entrants if entrant.run}
+    if entry not in runs:
+        raise InputError(f"Name the entry with --entry: one of {', '.join(runs)}.")
+    return Run(target.files.store.folder, runs[entry])
+
+
+def runs_in(store: Store, name: str | None) -> list[Run]:
+    """Those of one evaluation or ranking, or with no name all that are stored."""
+    target = find(store, name) if name else None
+    if isinstance(target, Ranking):
+        return [Run(target.files.store.folder, run) for run in target.contest.runs]
+    return (
+        [target]
+        if target
+        else [Run(store.folder, path.name) for path in sorted(store.folder.glob("runs/*/"))]
+    )
 
 
 def _touched(folder: Path) -> tuple[int, bool]:

@@ -33,6 +33,7 @@ def show_comparison(out: Console, comparison: Comparison, reports: Path) -> None
         indented(out, Text.assemble(plain(broken.label, "bold"), "  ", plain(broken.reason)))
     out.print()
     say(out, str(comparison.usage), "dim")
+    say(out, f"Digest: {comparison.digest}", "dim")
     say(out, f"Summary: {reports / comparison.run}.md")
 
 

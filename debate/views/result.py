@@ -47,6 +47,7 @@ def show_result(out: Console, result: Result, reports: Path) -> None:
     _show_notices(out, result)
     out.print()
     say(out, str(result.usage), "dim")
+    say(out, f"Digest: {result.digest}", "dim")
     say(out, f"Report: {reports / result.run}.md (each judge's own is beside it)")
 
 

@@ -36,7 +36,7 @@ def rank(csv_path: Path | None, **flags: Any) -> None:
         options.print_json(board) if flags["as_json"] else show_board(console(), board)
     if board.ranking and not flags["path"].is_file():
         click.echo(
-            f"Saved as {board.ranking}; `debate-judge arbitrate` and `audit` take that name.", err=True
+            f"Saved as {board.ranking}, for `arbitrate` and `audit`.\nDigest: {board.digest}", err=True
         )
     finish(board, flags)
 

@@ -1,0 +1,160 @@
+"""debate-judge audit"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from debate.cli import exits, options
+from debate.cli.exports import export_options, write_exports
+
+if TYPE_CHECKING:
+    from debate.bus.run import Run
+    from debate.bus.store import Store
+    from debate.review.target import Ranking
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FILTERS = ("criterion", "judge", "entry", "unresolved")
+
+
+@click.command()
+@click.argument("run", required=False)
+@click.option("--criterion", metavar="ID", help="Only this criterion or check.")
+@click.option("--judge", type=click.IntRange(0, 4), metavar="N", help="Only this judge's arguments.")
+@click.option("--entry", metavar="LABEL", help="In a ranking, only this entry.")
+@click.option("--unresolved", is_flag=True, help="Only what is still in dispute.")
+@click.option("--raw", is_flag=True, help="Print exact prompts and replies; narrow with --judge and --round.")
+@click.option(
+    "--round", type=click.IntRange(0, 4), metavar="N", help="With --raw; 0 is the independent round."
+)
+@click.option(
+    "--verify", is_flag=True, help="Check every quote and work every score out again; exit 1 on a mismatch."
+)
+@click.option("--digest", metavar="HEX", help="Verify, and require this published digest.")
+@click.option("--html", type=FILE, help="Write one self-contained page.")
+@click.option(
+    "--export", type=FILE, metavar="FILE.zip", help="Write an archive that can be given as RUN anywhere."
+)
+@export_options
+@click.option("--against", metavar="RUN", help="Set another run of the same subject beside it.")
+@click.option("--stats", is_flag=True, help="Across runs: disputed criteria, and the judges' habits.")
+@click.option("--all", "with_members", is_flag=True, help="In the list, also the runs inside rankings.")
+@options.as_json
+@options.specs_dir
+def audit(run: str | None, specs_dir: str | None, with_members: bool, **flags: Any) -> None:
+    """List the stored runs, or tell why RUN got its score.
+
+    RUN is a name, the start of one, `latest`, the path of a report, or an exported archive.
+    """
+    folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
+    asked = {name for name, value in flags.items() if value is not None and value is not False}
+    if run is None and asked <= {"as_json", "unresolved"}:
+        _list(folder, with_members, flags)
+        return
+
+    from debate.bus.store import Store
+    from debate.review.archive import opened
+
+    if flags["stats"]:
+        _stats(Store(folder), run, flags["as_json"])
+        return
+    with opened(Store(folder), run) as target:
+        if flags["verify"] or flags["digest"]:
+            _verify(target, flags)
+        elif flags["against"]:
+            _against(Store(folder), target, flags)
+        elif flags["raw"]:
+            _raw(target, flags)
+        elif not asked & {"html", "export", "sarif_path", "markdown_path"} or flags["as_json"]:
+            _tell(target, flags)
+        _write(target, flags)
+
+
+def _list(folder: Path, with_members: bool, flags: dict[str, Any]) -> None:
+    from debate.review.listing import stored
+    from debate.views.listing import listing_text
+
+    runs = [run for run in stored(folder, with_members) if run["open_disputes"] or not flags["unresolved"]]
+    options.print_json(runs) if flags["as_json"] else click.echo(
+        listing_text(runs) if runs else f"No run in {folder}."
+    )
+
+
+def _stats(store: "Store", run: str | None, as_json: bool) -> None:
+    from debate.review.habits import habits
+    from debate.review.target import runs_in
+    from debate.views.console import console
+    from debate.views.trends import show_habits
+
+    found = habits(runs_in(store, run))
+    options.print_json(found) if as_json else show_habits(console(), found)
+
+
+def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.review.verify import verify
+    from debate.views.audit import show_verification
+    from debate.views.console import console
+
+    found = verify(target, flags["digest"])
+    options.print_json(found) if flags["as_json"] else show_verification(console(), found)
+    if not found.ok:
+        raise click.exceptions.Exit(exits.FAILED)
+
+
+def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.review.archive import opened
+    from debate.review.change import change
+    from debate.review.target import run_of
+    from debate.views.console import console
+    from debate.views.trends import show_change
+
+    with opened(store, flags["against"]) as other:
+        found = change(run_of(target, flags["entry"]), run_of(other, flags["entry"]))
+    options.print_json(found) if flags["as_json"] else show_change(console(), found)
+
+
+def _raw(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.review.raw import exchanges
+    from debate.review.target import run_of
+    from debate.views.audit import show_exchanges
+    from debate.views.console import console
+
+    found = exchanges(run_of(target, flags["entry"]), flags["judge"], flags["round"])
+    options.print_json(found) if flags["as_json"] else show_exchanges(console(), found)
+
+
+def _tell(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.review import disputes
+    from debate.review.story import story
+    from debate.views.audit import show_audit
+    from debate.views.console import console
+
+    whole = story(target)
+    options.print_problems(whole.damage)
+    found = disputes.audit(whole, disputes.Filters(**{name: flags[name] for name in FILTERS}))
+    options.print_json(found) if flags["as_json"] else show_audit(console(), whole, found, flags["criterion"])
+
+
+def _write(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.bus.files import publish
+    from debate.core.errors import InputError
+    from debate.review.archive import export
+    from debate.review.story import story
+
+    if flags["export"]:
+        export(target, flags["export"])
+    if flags["html"] or flags["sarif_path"] or flags["markdown_path"]:
+        whole = story(target)
+        if whole.damage:
+            raise InputError(f"{whole.damage[0]} Restore it before showing this run to others.")
+        results = [
+            chapter.result.model_copy(update={"subject": chapter.label})
+            for chapter in whole.about(flags["entry"])
+        ]
+        write_exports(results, flags["sarif_path"], flags["markdown_path"])
+        if flags["html"]:
+            from debate.views.page.render import page
+
+            publish(flags["html"], page(whole))
+    for path in filter(None, (flags["html"], flags["export"])):
+        click.echo(f"Wrote {path}", err=True)

@@ -1,0 +1,80 @@
+"""What is stored, read quickly: from each result alone, and checking nothing."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypedDict
+
+import orjson
+
+
+class Listed(TypedDict):
+    run: str
+    kind: str
+    created_at: str
+    subject: str
+    status: str
+    score: float | None
+    open_disputes: int
+    cost: float | None
+
+
+def stored(specs_dir: Path, with_members: bool) -> list[Listed]:
+    """Newest first. A ranking stands for its entries' runs, unless `with_members`."""
+    runs = {name: _run(name, folder) for name, folder in _folders(specs_dir / "runs")}
+    rankings, members = [], set[str]()
+    for name, folder in _folders(specs_dir / "rankings"):
+        contest = _read(folder, "contest.json")
+        judged = {entrant.get("run") for entrant in contest.get("entrants", [])} & runs.keys()
+        held = judged | {meeting.get("run") for meeting in contest.get("meetings", [])} & runs.keys()
+        members |= held
+        if contest:
+            result = _read(folder, "result.json")
+            unfinished = any(runs[run]["status"] == "incomplete" for run in judged)
+            rankings.append(
+                Listed(
+                    run=name,
+                    kind=contest.get("kind", ""),
+                    created_at=contest.get("created_at", ""),
+                    subject=f"{len(contest.get('entrants', []))} entries",
+                    status="incomplete"
+                    if unfinished
+                    else "provisional"
+                    if result.get("provisional", True)
+                    else "final",
+                    score=None,
+                    open_disputes=sum(runs[run]["open_disputes"] for run in judged),
+                    cost=result.get("usage", {}).get("cost"),
+                )
+            )
+    shown = [run for name, run in runs.items() if with_members or name not in members]
+    return sorted(rankings + shown, key=lambda listed: listed["created_at"], reverse=True)
+
+
+def _run(name: str, folder: str) -> Listed:
+    result = _read(folder, "result.json") or _read(folder, "request.json")
+    return Listed(
+        run=name,
+        kind="evaluate",
+        created_at=result.get("created_at", ""),
+        subject=result.get("subject", ""),
+        status=result.get("status", "incomplete" if result else "damaged"),
+        score=result.get("score"),
+        open_disputes=sum(not dispute.get("resolved") for dispute in result.get("disputes", [])),
+        cost=result.get("usage", {}).get("cost"),
+    )
+
+
+def _folders(parent: Path) -> list[tuple[str, str]]:
+    return (
+        [(entry.name, entry.path) for entry in os.scandir(parent) if entry.is_dir()]
+        if parent.is_dir()
+        else []
+    )
+
+
+def _read(folder: str, name: str) -> dict[str, Any]:
+    with suppress(OSError, ValueError):
+        data = orjson.loads(Path(folder, name).read_bytes())
+        return data if isinstance(data, dict) else {}
+    return {}

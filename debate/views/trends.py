@@ -1,0 +1,57 @@
+"""What several runs show, in the terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from debate.core.text import count, figure
+from debate.review.change import Change
+from debate.review.habits import Habits
+from debate.views.console import grid, heading, indented, plain, say
+
+MOST_REMARKS = 8
+
+
+def show_habits(out: Console, habits: Habits) -> None:
+    say(out, f"Across {count(habits.runs, 'run')}", "bold")
+    criteria = grid("Criterion", "Runs", "Disputed")
+    for each in habits.criteria:
+        criteria.add_row(plain(each.criterion), str(each.runs), _share(each.disputed))
+    judges = grid("Judge", "Scores", "Leaning", "Gives way", "False quotes")
+    for judge in habits.judges:
+        shares = _share(judge.gives_way), _share(judge.false_quotes)
+        judges.add_row(
+            plain(f"{judge.model} ({judge.stance})"), str(judge.scores), f"{judge.leaning:+.2f}", *shares
+        )
+    out.print(criteria)
+    say(out, "A criterion that is often disputed may need clearer levels.", "dim")
+    out.print()
+    out.print(judges)
+    say(out, "Leaning is a judge's first score less the others' mean; below zero is harsh.", "dim")
+    if habits.unreadable:
+        say(out, f"Left out, as unfinished or damaged: {', '.join(habits.unreadable[:10])}", "yellow")
+
+
+def show_change(out: Console, change: Change) -> None:
+    say(out, f"From {change.before} to {change.after}", "bold")
+    table = grid("Criterion", "Before", "After", "Change")
+    for pair in (*change.criteria, change.total):
+        step = "" if pair.before is None or pair.after is None else f"{pair.after - pair.before:+.2f}"
+        table.add_row(plain(pair.id), figure(pair.before), figure(pair.after), step)
+    table.add_row("verdict", *(verdict.replace("_", " ") for verdict in change.verdicts), "")
+    out.print(table)
+    for title, remarks in (("Weak code that is gone", change.gone), ("Newly cited weaknesses", change.new)):
+        if remarks:
+            heading(out, title)
+        for remark in remarks[:MOST_REMARKS]:
+            indented(
+                out,
+                Text.assemble(
+                    plain(f"{remark.path}:{remark.line}", "cyan"), "  ", plain(remark.note, most=300)
+                ),
+            )
+    for caveat in change.caveats:
+        say(out, caveat, "yellow")
+
+
+def _share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0%}"
