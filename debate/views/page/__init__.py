@@ -1,0 +1,1 @@
+"""The audit page: one self-contained HTML file."""
