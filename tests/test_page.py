@@ -1,0 +1,228 @@
+"""The audit page, written by the command and read in Chromium."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from debate.core.snapshot import Document
+from debate.views.page import render
+from debate.views.page.detail import FULL
+from debate.views.page.highlight import highlighted
+from debate.views.page.source import Source
+from tests import events
+from tests.conftest import panel_flags, run
+from tests.scripts import INVENTED, PATH, SOURCE, by_round, cite, reply
+from tests.test_compare import CONTESTED, REQUIREMENTS, Panel, write_entry
+from tests.test_investigation import BUGGY, runs_an_exhibit
+from tests.test_jury import START, panel, turn_with
+from tests.test_sandbox import needs_sandbox
+
+HOSTILE = '</pre></style><script>alert(1)</script><img src="x.png"> ![a](x.png) {{ 7*7 }}'
+HOSTILE_NAME = '<img src=x.png onerror="alert(1)">' + "W" * 70
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+def write_page():
+    outcome = run("audit", "latest", "--html", "page.html")
+    assert outcome.code == 0, outcome.stderr
+    return Path("page.html").resolve()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the latest run's page on a phone, and holds every page to the same promises."""
+    tab = browser.new_page(viewport={"width": 360, "height": 740})
+    requests, errors = [], []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.on("console", lambda message: errors.append(message.text))
+    tab.on("pageerror", lambda error: errors.append(error))
+
+    def call():
+        tab.goto(write_page().as_uri())
+        return tab
+
+    yield call
+    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    assert tab.locator("script, img, body style, a:not([href^='#'])").count() == 0
+    links = tab.evaluate("[...document.links].map(link => link.hash.slice(1))")
+    ids = tab.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
+    assert set(links) <= set(ids)
+    assert len(ids) == len(set(ids))
+    assert (len(requests), errors) == (1, [])
+    tab.close()
+
+
+@pytest.fixture
+def compare(project, provider):
+    def call(scores, *flags, prefers=None):
+        (project / "req.md").write_text(REQUIREMENTS)
+        provider.script = Panel(scores, prefers)
+        for mark in scores:
+            write_entry(project / f"team-{mark}", mark)
+        return run("compare", "req.md", *(f"team-{mark}" for mark in scores), *panel_flags(provider), *flags)
+
+    return call
+
+
+def rows(tab, table):
+    return [" ".join(row.split()) for row in tab.locator(f"{table} tbody tr").all_inner_texts()]
+
+
+def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider, visit):
+    scripted = by_round((1, 5, 5), (1, 4, 5), (1, 4, 5), (1, 4, 5))
+
+    def script(request):
+        if request.round and request.seat == 3:
+            objection = {"item": "security", "reason": "Nobody showed a leak."}
+            return reply(INVENTED, security=2, accepts=False) | {"objections": [objection]}
+        return scripted(request)
+
+    provider.script = script
+    evaluate()
+    run("arbitrate", "latest", "--criterion", "security", "--score", 3, "--reason", "Bound.", "--by", "Ada")
+
+    tab = visit()
+
+    assert "3.6 of 5" in tab.locator("main > :first-child").inner_text()
+    dispute = tab.locator(".dispute").inner_text()
+    assert "Accepted Round 1: Judge 2 moved from 5 to 4" in dispute
+    assert "Refused Round 1: Judge 3 tried to move from 5 to 2" in dispute
+    assert "Does not count: the file does not contain this quote" in dispute
+    assert "Ada ruled 3" in dispute
+    assert tab.get_by_role("img", name="Judge 2: 5, then 4").count() == 1
+    assert run("audit", "latest", "--verify").stdout.count(tab.locator(".digest").inner_text()[:12])
+    tab.locator(".dispute a").first.press("Enter")
+    assert cite()["quote"] in tab.locator(".cited:target").inner_text()
+    assert tab.locator(".passage code").all_text_contents() == SOURCE.splitlines()
+
+
+def test_hostile_text_stays_text(evaluate, provider, project, visit):
+    path = f"{HOSTILE_NAME}.html"
+    (project / path).write_text(f"{HOSTILE}\n\x1b[31m\u202e{'x' * 900}\n")
+    evidence = {"path": path, "line": 1, "quote": HOSTILE, "shows": "weakness", "note": HOSTILE}
+    provider.script = lambda request: reply(
+        evidence, f"`<b>` {HOSTILE}", security=(1, 5, 5)[request.seat - 1], clarity=4
+    )
+    evaluate(paths=[path])
+
+    tab = visit()
+
+    for part in (".remarks", ".dispute .sides", ".quote pre", ".cited"):
+        assert HOSTILE in tab.locator(part).first.inner_text()
+    assert tab.locator(".listing .place").inner_text() == path
+    assert not {"\x1b", "\u202e"} & set(tab.content())
+
+
+@needs_sandbox
+def test_an_exhibit_is_shown_with_what_it_printed(evaluate, provider, project, visit):
+    path, source, _ = BUGGY["python"]
+    (project / path).write_text(source)
+    provider.script = runs_an_exhibit("python")
+    evaluate("--run-code", paths=[path])
+
+    shown = "".join(visit().locator(".listing").all_inner_texts())
+
+    assert "median([3, 1, 2])" in shown
+    assert "expected 2, got 1" in shown
+
+
+def test_a_comparison_shows_what_arbitration_changed_and_opens_by_keyboard_and_in_print(compare, visit):
+    compare(CONTESTED | {"c": 2})
+    ruling = ["--criterion", "security", "--score", 1, "--reason", "It leaks."]
+    run("arbitrate", "latest", "--entry", "team-a", *ruling)
+
+    tab = visit()
+
+    assert "team-b is first" in tab.locator(".headline").inner_text()
+    assert rows(tab, ".places")[:2] == ["team-b 2 1 up 1 1", "team-a 1 2 down 1 2"]
+    assert rows(tab, ".heat")[2] == "3 team-c 2.00 2.0 2.0 2.0 2.0 2.0"
+    assert not tab.locator(".ruling").is_visible()
+    tab.locator(".heat").get_by_role("link", name="team-a").press("Enter")
+    assert tab.locator(".ruling").is_visible()
+    tab.emulate_media(media="print")
+    assert tab.evaluate("[...document.querySelectorAll('details *')].every(each => each.checkVisibility())")
+    tab.emulate_media(media="screen")
+
+
+def test_a_close_call_comes_with_its_head_to_heads(compare, visit):
+    compare({"a": 4, "b": 4}, prefers="b")
+
+    text = visit().inner_text("main")
+
+    assert "team-b won head to head" in text
+    assert "team-a (A) against team-b (B)" in text
+
+
+@pytest.mark.parametrize("judged", [True, False])
+def test_a_board_keeps_its_notice_flags_and_exclusions(project, provider, visit, judged):
+    events.team(project / "teams/warned", replies=("Done.", events.WARNING))
+    events.team(project / "teams/unrecorded", layout=None)
+    provider.script = panel(
+        lambda team, request: (
+            {"integrity": (1, turn_with(request, "contaminated"))} if team == "warned" else {}
+        )
+    )
+    run("jury", "rank", "teams", *START, *(panel_flags(provider) if judged else ["--agent", "none"]))
+
+    text = visit().inner_text("main")
+
+    assert "These scores are advisory" in text
+    assert "1 ranked, 1 not ranked" in text
+    assert ("Integrity flags" in text, "No judge took part" in text) == (judged, not judged)
+
+
+def test_sixty_huge_entries_fit_in_five_megabytes_and_the_page_says_what_it_left_out(
+    compare, provider, project, monkeypatch
+):
+    pages, page = [], render.page
+    monkeypatch.setattr(render, "_ranking_page", lambda story, outcome: pages.append(story) or "")
+    compare({"a": {"rest": [(1, 5, 5)]}, "b": 2})
+    write_page()
+    monkeypatch.undo()
+    [story], labels = pages, [f"team-{n}" for n in range(60)]
+    chapter, outcome = story.chapters[0], story.outcome
+    documents = {f"(exhibits)/{n}.out": "<" * 500 + "\n" for n in range(2)}
+    documents = {path: Document(path=path, text=line * 30) for path, line in documents.items()}
+    many = {
+        key: [getattr(outcome, key)[0].model_copy(update={"label": label}) for label in labels]
+        for key in ("places", "repos")
+    }
+    story = replace(
+        story,
+        outcome=outcome.model_copy(update=many),
+        chapters=[replace(chapter, label=label, documents=documents) for label in labels],
+    )
+
+    html = page(story)
+
+    assert len(html.encode()) < 5_000_000
+    assert html.count('class="dispute"') == 300
+    assert "To keep this file under 5 MB" in html
+
+
+def test_a_large_file_is_shown_only_around_its_quotes():
+    source = Source({PATH: Document(path=PATH, text="let a;\n" * 9000)}, replace(FULL, source_lines=40), "s")
+
+    assert [bool(source.link(PATH, line)) for line in (100, 5000, 7000, 9001)] == [True, True, False, False]
+    [listing] = source.listings()
+    assert [(lines[0].number, lines[-1].number) for lines in listing.passages()] == [(92, 108), (4992, 5008)]
+
+
+def test_highlighting_keeps_each_line_whole():
+    assert highlighted("a.py", ["", '"""<', '>"""']) == [
+        "",
+        '<span class="s">&#34;&#34;&#34;&lt;</span>',
+        '<span class="s">&gt;&#34;&#34;&#34;</span>',
+    ]
