@@ -11,7 +11,7 @@ LAYERS = [
     {"panel"},
     {"ranking"},
     {"evaluation", "calibration", "comparison", "jury"},
-    {"review"},
+    {"review", "service"},
     {"views"},
     {"cli", "api"},
     {"__init__", "__main__"},

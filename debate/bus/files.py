@@ -4,17 +4,21 @@ import hashlib
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from debate.core.errors import InputError, UnfinishedError, explain
 from debate.core.record import Stored
 
 S = TypeVar("S", bound=Stored)
+
+
+class DiskError(UnfinishedError):
+    """The disk is full or read-only."""
 
 
 @contextmanager
@@ -24,7 +28,7 @@ def writing(path: Path) -> Iterator[None]:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise UnfinishedError(
+        raise DiskError(
             f"Cannot write {path} ({error.strerror}); mend that and run again to resume, or pass --specs-dir."
         ) from error
 
@@ -82,3 +86,19 @@ def locked(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def locked_if_free(path: Path) -> Iterator[bool]:
+    lock = FileLock(path)
+    with writing(path), suppress(Timeout):
+        lock.acquire(blocking=False)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def is_locked(path: Path) -> bool:
+    with locked_if_free(path) as free:
+        return not free

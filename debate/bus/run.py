@@ -55,6 +55,9 @@ class Run:
     def lock(self, holder: str) -> AbstractContextManager[None]:
         return files.locked(self.folder / "locks" / holder)
 
+    def is_locked(self, holder: str) -> bool:
+        return files.is_locked(self.folder / "locks" / holder)
+
     @cached_property
     def request(self) -> Request:
         return files.load(self.request_path, Request)

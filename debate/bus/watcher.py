@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from watchdog.events import FileCreatedEvent, FileMovedEvent, FileSystemEvent, FileSystemEventHandler
@@ -14,7 +14,11 @@ from debate.bus import files
 class Watcher(FileSystemEventHandler):
     """One observer for all runs. An event only means "look again"; controllers also look on a timer."""
 
-    def __init__(self, folder: Path) -> None:
+    # The name of a bell that rings for every file. No file's name starts with it.
+    ANY = "/"
+
+    def __init__(self, folder: Path, events: bool = True) -> None:
+        self._events = events
         self._folder = folder
         self._bells: dict[str, threading.Event] = {}
         self._observer = Observer()
@@ -22,13 +26,13 @@ class Watcher(FileSystemEventHandler):
     def start(self) -> None:
         with files.writing(self._folder / "any"):
             pass
-        try:
+        # The system may be out of watches. The timer still finds every file.
+        with suppress(OSError):
             # Reading a report fires events too, and waking on those would never end.
-            self._observer.schedule(self, str(self._folder), event_filter=[FileCreatedEvent, FileMovedEvent])
-            self._observer.start()
-        except OSError:
-            # The system is out of watches. The timer still finds every report.
-            pass
+            kinds: list[type[FileSystemEvent]] = [FileCreatedEvent, FileMovedEvent]
+            if self._events:
+                self._observer.schedule(self, str(self._folder), event_filter=kinds)
+                self._observer.start()
 
     def stop(self) -> None:
         self._observer.stop()
@@ -48,3 +52,4 @@ class Watcher(FileSystemEventHandler):
 
     def on_any_event(self, event: FileSystemEvent) -> None:
         self.ring(Path(str(event.dest_path or event.src_path)).name.partition(".")[0])
+        self.ring(self.ANY)

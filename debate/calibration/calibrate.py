@@ -45,7 +45,7 @@ def run_calibration(
     session = Session(settings, progress, len(samples))
     matters = [session.matter(sample.subject(), sample.task, basis) for sample in samples]
     with session:
-        results = session.debate_all(session.open(matters))
+        results = session.judge_all(matters)
     return _calibration(str(data), basis.name, rows, results)
 
 

@@ -12,11 +12,26 @@ from debate.cli.evaluate import evaluate
 from debate.cli.facts import facts
 from debate.cli.jury import jury
 from debate.cli.seat import seat
+from debate.cli.serve import serve, worker
+from debate.cli.submit import submit
 
 
 @click.group(
     cls=Edge,
-    commands=[arbitrate, audit, calibrate, compare, doctor, evaluate, facts, jury, seat],
+    commands=[
+        arbitrate,
+        audit,
+        calibrate,
+        compare,
+        doctor,
+        evaluate,
+        facts,
+        jury,
+        seat,
+        serve,
+        submit,
+        worker,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="debate-judge")

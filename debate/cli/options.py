@@ -60,6 +60,32 @@ def reach(command: F) -> F:
     return options(command)
 
 
+def agent_command(command: F) -> F:
+    return click.option(
+        "--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."
+    )(command)
+
+
+def jobs(command: F) -> F:
+    return click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]")(
+        command
+    )
+
+
+def broker(command: F) -> F:
+    return click.option("--broker", metavar="URL", help="The Redis through which workers get their turns.")(
+        command
+    )
+
+
+def call_limits(command: F) -> F:
+    options: Callable[[F], F] = together(
+        click.option("--max-tokens", type=int, help="The limit for models with no known price."),
+        click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
+    )
+    return options(command)
+
+
 def models(command: F) -> F:
     options: Callable[[F], F] = together(
         click.option(
@@ -75,23 +101,34 @@ def models(command: F) -> F:
             help="Seat this agent; --model then names its own model.",
         ),
         click.option("--effort", metavar="LEVEL", help="The agent's reasoning effort."),
-        click.option("--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."),
+        agent_command,
         reach,
+    )
+    return options(command)
+
+
+def judging(command: F) -> F:
+    options: Callable[[F], F] = together(
+        models,
+        click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
+        jobs,
+        max_cost,
+        call_limits,
+        click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
+        switch("--run-code", help="Let judges run experiments, in a sandbox."),
+        switch("--confine", help="Keep judges from reading any file that was not named."),
+        broker,
+        click.option(
+            "--deadline", type=float, metavar="SECONDS", help="With --broker, for one turn.  [default: 3600]"
+        ),
+        switch("--poll", help="Do without file events, and only look on a timer."),
     )
     return options(command)
 
 
 def panel(command: F) -> F:
     options: Callable[[F], F] = together(
-        models,
-        click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
-        click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]"),
-        max_cost,
-        click.option("--max-tokens", type=int, help="The limit for models with no known price."),
-        click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
-        click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
-        switch("--run-code", help="Let judges run experiments, in a sandbox."),
-        switch("--confine", help="Keep judges from reading any file that was not named."),
+        judging,
         switch("--fresh", help="Judge again, even if this was judged before."),
         switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
     )

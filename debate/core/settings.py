@@ -38,6 +38,10 @@ class Settings(Record):
     no_wait: bool = False
     confine: bool = False
     run_code: bool = False
+    # It may hold a password.
+    broker: str | None = Field(default=None, pattern=r"^rediss?://\S+$", repr=False)
+    deadline: float = Field(default=3600, gt=0)
+    poll: bool = False
 
     @field_validator("model")
     @classmethod
@@ -75,3 +79,6 @@ class Options(TypedDict, total=False):
     no_wait: bool | None
     confine: bool | None
     run_code: bool | None
+    broker: str | None
+    deadline: float | None
+    poll: bool | None

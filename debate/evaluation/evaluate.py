@@ -13,6 +13,7 @@ from debate.core.settings import Settings
 from debate.core.spec import Spec
 from debate.panel.progress import Plan, Progress
 from debate.panel.session import Matter, Session
+from debate.panel.workbench import Workbench
 from debate.subject.capture import Subject, capture, capture_diff, given_path
 from debate.subject.kind import kind_of
 from debate.subject.project import project_around
@@ -30,24 +31,28 @@ class Job:
     rubric: str | Path | None = None
     diff: str | None = None
     each: bool = False
+    # If set, judges may look at nothing outside this folder.
+    root: Path | None = None
 
 
 def run_job(job: Job, settings: Settings, progress: Progress) -> list[Result]:
-    session, matters = _prepare(job, settings, progress)
+    session, matters = prepare(job, settings, progress)
     with session:
-        return session.debate_all(session.open(matters))
+        return session.judge_all(matters)
 
 
 def plan_job(job: Job, settings: Settings, progress: Progress) -> Plan:
-    session, matters = _prepare(job, settings, progress)
+    session, matters = prepare(job, settings, progress)
     return session.plan(matters)
 
 
-def _prepare(job: Job, settings: Settings, progress: Progress) -> tuple[Session, list[Matter]]:
+def prepare(
+    job: Job, settings: Settings, progress: Progress, bench: Workbench | None = None
+) -> tuple[Session, list[Matter]]:
     if job.spec and job.rubric:
         raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
     subjects = _subjects(job, settings)
-    session = Session(settings, progress, len(subjects))
+    session = Session(settings, progress, len(subjects), bench)
     documents = [document for subject in subjects for document in subject.snapshot.judged]
     spec = find_spec(job.spec or job.rubric or kind_of(documents))
     task = read_task(job.task) if job.task else read_task(spec.task, may_name_file=False)
@@ -57,7 +62,7 @@ def _prepare(job: Job, settings: Settings, progress: Progress) -> tuple[Session,
         basis = Commission(model=session.meta_model, rubric=spec.model_copy(update={"task": ""}), paths=paths)
     # Solutions that are judged apart are not offered to each other's judges as context.
     apart = {real_path(given_path(path)) for path in job.paths} if job.each else set()
-    project = project_around(Path.cwd(), {settings.specs_dir.resolve(), *apart})
+    project = project_around(Path.cwd(), {settings.specs_dir.resolve(), *apart}, job.root)
     return session, [session.matter(subject, task, basis, project) for subject in subjects]
 
 

@@ -1,6 +1,6 @@
 """Any model that litellm can reach."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import groupby
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ from debate.models import faults, providers
 from debate.models.budget import Budget
 from debate.models.gateway import litellm, tidy_keys
 from debate.models.model import ContextOverflowError
+from debate.models.priming import Priming
 
 UNLISTED_CONTEXT = 128_000
 OLLAMA_CONTEXT = 32_768
@@ -27,6 +28,7 @@ class HostedModel:
         self._budget = budget
         self._endpoint = providers.endpoint(model, settings.api_base)
         self._ollama = providers.is_ollama(model)
+        self._priming = Priming()
         self._rejection: faults.RejectedError | None = None
         try:
             self._route: str = litellm().get_llm_provider(self._id)[1]
@@ -70,7 +72,12 @@ class HostedModel:
             reraise=True,
         )
         try:
-            return retrying(self._attempt, prompt)
+            with (
+                self._priming.turn_of(prompt)
+                if self._listing.get("cache_read_input_token_cost")
+                else nullcontext()
+            ):
+                return retrying(self._attempt, prompt)
         except Exception as error:
             if not faults.status_of(error):
                 raise

@@ -1,6 +1,7 @@
 """The models of one command: each is made on first use and shared by all seats."""
 
 import threading
+from functools import cache
 from typing import TYPE_CHECKING
 
 from debate.core.request import is_embedded
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 TOKENS_PER_SUBJECT = 2_000_000
 
+_loading = threading.Lock()
+
 
 class ModelPool:
     def __init__(self, settings: Settings, subjects: int = 1) -> None:
@@ -22,7 +25,6 @@ class ModelPool:
         tokens = TOKENS_PER_SUBJECT * subjects if settings.max_tokens is None else settings.max_tokens
         self._budget = Budget(settings.max_cost, tokens)
         self._hosted: dict[str, HostedModel] = {}
-        self._embedded: dict[str, Model] = {}
         self._making = threading.Lock()
 
     def get(self, model: str) -> Model:
@@ -30,13 +32,8 @@ class ModelPool:
             return self.agent(model)
         if not is_embedded(model):
             return self.hosted(model)
-        from debate.models.embedded.runtime import EmbeddedModel
-        from debate.models.embedded.weights import fetch
-
-        with self._making:
-            if model not in self._embedded:
-                self._embedded[model] = EmbeddedModel(fetch(model))
-            return self._embedded[model]
+        with _loading:
+            return _embedded(model)
 
     def agent(self, model: str) -> AgentModel:
         require_allowed(model, self._settings)
@@ -51,3 +48,12 @@ class ModelPool:
                 settings = self._settings.model_copy(update={"api_base": api_base_for(model, self._settings)})
                 self._hosted[model] = HostedModel(model, settings, self._budget)
             return self._hosted[model]
+
+
+@cache
+def _embedded(model: str) -> Model:
+    """Loaded once for the whole process, so that a service keeps it warm."""
+    from debate.models.embedded.runtime import EmbeddedModel
+    from debate.models.embedded.weights import fetch
+
+    return EmbeddedModel(fetch(model))

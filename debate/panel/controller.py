@@ -1,20 +1,19 @@
 """The round controller. All state is on disk, so resuming a debate is just driving it again."""
 
-import threading
 from collections.abc import Callable, Sequence
 
 from debate.bus import publication
 from debate.bus.run import Run
-from debate.bus.watcher import Watcher
 from debate.core.errors import InputError, UnfinishedError
 from debate.core.position import META_SEAT, Turn, seat_name
 from debate.core.request import EXTERNAL
 from debate.core.result import Result
 from debate.core.rules import next_turns
 from debate.core.verdict import conclude
+from debate.models.pool import ModelPool
 from debate.panel.consensus import consensus_report
-from debate.panel.dispatch import Threads
 from debate.panel.progress import Progress
+from debate.panel.workbench import Workbench
 
 RESCAN_SECONDS = 0.5
 META_TURN = Turn(round=0, seat=META_SEAT, items=[])
@@ -35,20 +34,20 @@ def independent_round(run: Run) -> list[Turn]:
 
 
 class Controller:
-    def __init__(self, watcher: Watcher, workers: Threads, progress: Progress, wait_for_people: bool) -> None:
-        self._watcher = watcher
-        self._workers = workers
+    def __init__(
+        self, bench: Workbench, models: ModelPool, progress: Progress, wait_for_people: bool
+    ) -> None:
+        self._bench = bench
+        self._models = models
         self._progress = progress
         self._wait_for_people = wait_for_people
-        self.stopping = threading.Event()
 
     def drive(self, run: Run, agenda: Agenda = whole_debate) -> list[str]:
         """Hand out turns until none is owed or none can be taken. Returns what stood in the way."""
         handed_out: dict[str, Turn] = {}
-        with run.lock("controller"), self._watcher.bell(run.name) as bell:
-            while not self.stopping.is_set():
+        with run.lock("controller"), self._bench.watcher.bell(run.name) as bell:
+            while not self._bench.stopping.is_set():
                 bell.clear()
-                self._workers.raise_crash(run)
                 owed = {turn.key: turn for turn in agenda(run)}
                 for notice in run.set_aside_damage():
                     self._progress.notice(notice)
@@ -59,6 +58,7 @@ class Controller:
                 for key in sorted(owed.keys() - handed_out.keys()):
                     self._hand_out(run, owed[key])
                 handed_out = owed
+                self._bench.workers.tend(run, owed.values())
 
                 obstacles = [(turn, why) for turn in owed.values() if (why := self._obstacle(run, turn))]
                 if len(obstacles) == len(owed):
@@ -72,7 +72,7 @@ class Controller:
         run.publish_turn(turn)
         self._progress.turn_opened(run, turn)
         if run.request.model_at(turn.seat) != EXTERNAL:
-            self._workers.send(run, turn)
+            self._bench.workers.send(run, turn, self._models)
 
     def _obstacle(self, run: Run, turn: Turn) -> str | None:
         if run.request.model_at(turn.seat) == EXTERNAL and not self._wait_for_people:

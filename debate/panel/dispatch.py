@@ -1,38 +1,64 @@
 """Getting turns to whoever takes them."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Protocol
 
 from debate.bus.run import Run
 from debate.core.errors import DebateError
 from debate.core.position import Turn
 from debate.models.pool import ModelPool
+from debate.models.providers import route_of
+
+
+class Workers(Protocol):
+    def send(self, run: Run, turn: Turn, models: ModelPool) -> None: ...
+
+    def tend(self, run: Run, waiting: Collection[Turn]) -> None:
+        """Called whenever a controller wakes, to deal with turns that will not finish by themselves."""
+
+    def close(self, grace_seconds: float) -> None: ...
 
 
 class Threads:
     """Workers in this process. A turn makes one call at a time, so `jobs` bounds the calls in flight."""
 
-    def __init__(self, models: ModelPool, jobs: int, wake: Callable[[str], None]) -> None:
-        self._models = models
+    def __init__(self, jobs: int, for_each_provider: bool, wake: Callable[[str], None]) -> None:
+        self._jobs = jobs
+        self._for_each_provider = for_each_provider
         self._wake = wake
-        self._pool = ThreadPoolExecutor(jobs, "judge")
+        self._pools: dict[str, ThreadPoolExecutor] = {}
+        self._unfinished: set[Future[None]] = set()
         self._crashes: dict[str, Exception] = {}
+        self._lock = threading.Lock()
 
-    def send(self, run: Run, turn: Turn) -> None:
-        # A run of its own, since workers share no memory with the controller.
-        self._pool.submit(self._work, run.reopened(), turn)
+    def send(self, run: Run, turn: Turn, models: ModelPool) -> None:
+        provider = route_of(run.request.model_at(turn.seat)) if self._for_each_provider else ""
+        with self._lock:
+            if provider not in self._pools:
+                self._pools[provider] = ThreadPoolExecutor(self._jobs, "judge")
+            # A run of its own, since workers share no memory with the controller.
+            future = self._pools[provider].submit(self._work, run.reopened(), turn, models)
+            self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
 
-    def raise_crash(self, run: Run) -> None:
+    def tend(self, run: Run, waiting: Collection[Turn]) -> None:
         """Pass on what a worker could not put in a file: a bug, or a disk that takes no more."""
-        if crash := self._crashes.pop(run.name, None):
+        crash = self._crashes.pop(run.name, None)
+        if crash and waiting:
             raise crash
 
-    def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+    def close(self, grace_seconds: float) -> None:
+        """Turns that have not begun are dropped. Those in flight get a while to record what was paid for."""
+        with self._lock:
+            for pool in self._pools.values():
+                pool.shutdown(wait=False, cancel_futures=True)
+        wait(self._unfinished.copy(), grace_seconds)
 
-    def _work(self, run: Run, turn: Turn) -> None:
+    def _work(self, run: Run, turn: Turn, models: ModelPool) -> None:
         try:
-            work(run, turn, self._models)
+            work(run, turn, models)
         except Exception as error:
             self._crashes[run.name] = error
         finally:

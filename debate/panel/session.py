@@ -1,30 +1,32 @@
 """The one debate engine, as applications see it: hand it subjects and a spec, and read results."""
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache, cached_property
+from importlib import import_module
 from typing import Self, TypeVar
 
 from debate.bus.run import Run
 from debate.bus.store import Store
-from debate.bus.watcher import Watcher
 from debate.core.errors import UnfinishedError
 from debate.core.position import SEATS
 from debate.core.record import digest
 from debate.core.request import EXTERNAL, Commission, Question, Seat, is_embedded
 from debate.core.result import Result
 from debate.core.settings import Settings
-from debate.core.snapshot import Snapshot
+from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Spec
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models, is_agent
 from debate.panel import prompts
 from debate.panel.case import STANCES
 from debate.panel.controller import Agenda, Controller, preparation, publish_result, whole_debate
-from debate.panel.dispatch import Threads
 from debate.panel.progress import Plan, Progress
 from debate.panel.surroundings import is_stale, place_of, with_facts
+from debate.panel.workbench import Workbench
 from debate.subject import facts
 from debate.subject.capture import Subject
 from debate.subject.git import tracked_under
@@ -55,7 +57,10 @@ class Matter:
 
 
 class Session:
-    def __init__(self, settings: Settings, progress: Progress, subjects: int = 1) -> None:
+    def __init__(
+        self, settings: Settings, progress: Progress, subjects: int = 1, bench: Workbench | None = None
+    ) -> None:
+        """Enter it before judging, unless it is given a bench that is already running."""
         self.settings = settings
         self.progress = progress
         self.store = Store(settings.specs_dir)
@@ -65,19 +70,23 @@ class Session:
             Seat(number=n, model=m, stance=s) for n, m, s in zip(SEATS, judges, STANCES, strict=True)
         ]
         self.warn_once = cache(progress.notice)
-        self._created: dict[str, Run] = {}
-        self._watcher = Watcher(self.store.reports)
-        self._workers = Threads(self.models, settings.jobs, self._watcher.ring)
-        self.controller = Controller(self._watcher, self._workers, progress, not settings.no_wait)
+        # With --fresh, runs begun after this count as fresh.
+        self.fresh_since = datetime.now(UTC)
+        self._bench = bench or Workbench(settings)
+        self.controller = Controller(self._bench, self.models, progress, not settings.no_wait)
 
     def __enter__(self) -> Self:
-        self._watcher.start()
+        self._bench.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.controller.stopping.set()
-        self._workers.close()
-        self._watcher.stop()
+        self._bench.__exit__()
+
+    def warm_up(self) -> None:
+        """Load now what the first debate would otherwise wait for."""
+        self._summon([*(seat.model for seat in self.seats), self.meta_model])
+        import_module("debate.panel.worker")
+        with_facts(Snapshot(documents=[Document(path=name, text="x = 1") for name in ("a.py", "a.ts")]))
 
     def matter(
         self,
@@ -143,16 +152,20 @@ class Session:
         )
 
     def open(self, matters: Sequence[Matter], announce: bool = True) -> list[Run]:
-        """Say what it will cost, make sure that the panel can sit, and give every run its spec."""
-        plan = self.plan(matters)
-        if announce:
-            self.progress.planned(plan)
-        if plan.already_judged < plan.subjects:
-            self._summon([seat.model for seat in self.seats] + [plan.meta_model or EXTERNAL])
-        runs = self.in_parallel(self._run_of, matters)
-        if commissioned := [run for run in runs if run.request.commission]:
-            self._share_spec(commissioned)
-        return runs
+        """Give every matter its run, with a spec."""
+        shared = self._convene(matters, announce)
+        return self.in_parallel(lambda matter: self._run_of(matter, shared), matters)
+
+    def judge_all(self, matters: Sequence[Matter], announce: bool = True) -> list[Result]:
+        """As `open` and then `debate_all`, but the first debates begin while later runs are being made."""
+        shared, one_by_one = self._convene(matters, announce), threading.Lock()
+
+        def judge(matter: Matter) -> Result:
+            with one_by_one:
+                run = self._run_of(matter, shared)
+            return self.debate(run)
+
+        return self.in_parallel(judge, matters, self._debates_at_once)
 
     def debate(self, run: Run, agenda: Agenda = whole_debate) -> Result:
         result = publish_result(run, self.controller.drive(run, agenda))
@@ -160,9 +173,7 @@ class Session:
         return result
 
     def debate_all(self, runs: Sequence[Run], agenda: Agenda = whole_debate) -> list[Result]:
-        # An embedded model keeps one subject in its cache, and a second would push it out.
-        at_once = 1 if self.embedded else None
-        return self.in_parallel(lambda run: self.debate(run, agenda), runs, at_once)
+        return self.in_parallel(lambda run: self.debate(run, agenda), runs, self._debates_at_once)
 
     @property
     def embedded(self) -> bool:
@@ -178,8 +189,35 @@ class Session:
             # Waiting here would make Ctrl-C wait for the debates.
             pool.shutdown(wait=False, cancel_futures=True)
 
+    @property
+    def _debates_at_once(self) -> int:
+        # An embedded model keeps one subject in its cache, and a second would push it out.
+        return 1 if self.embedded else self.settings.jobs
+
+    def _convene(self, matters: Sequence[Matter], announce: bool) -> Spec | None:
+        """Say what it will cost and make sure that the panel can sit. Returns the meta-judge's spec, if any."""
+        if announce:
+            self.progress.planned(self.plan(matters))
+        commissioned = [matter for matter in matters if matter.question.commission]
+        written = next(
+            (matter.run.spec for matter in commissioned if matter.run and matter.run.has_spec), None
+        )
+        if not all(matter.finished for matter in matters):
+            self._summon(
+                [seat.model for seat in self.seats] + [self.meta_model] * bool(commissioned and not written)
+            )
+        if written or not commissioned:
+            return written
+        # The meta-judge runs once, however many subjects there are.
+        lead = self._run_of(commissioned[0], None)
+        if problems := self.controller.drive(lead, preparation):
+            raise UnfinishedError(" ".join(problems))
+        return lead.spec
+
     def _reusable(self, fingerprint: str) -> Run | None:
-        run = None if self.settings.fresh else self.store.find(fingerprint)
+        run = self.store.find(fingerprint)
+        if run and self.settings.fresh and run.request.created_at < self.fresh_since:
+            return None
         if run and run.name in self._tracked:
             self.warn_once(f"{run.name} is tracked by git, so it could be forged and is not reused.")
         elif run and is_stale(run):
@@ -196,6 +234,9 @@ class Session:
         }
 
     def _summon(self, models: Sequence[str]) -> None:
+        if self.settings.broker:
+            # Keys, programs and the sandbox are then the workers' affair.
+            return
         if self.settings.run_code:
             from debate.subject.sandbox.jail import unavailable
 
@@ -209,27 +250,16 @@ class Session:
             elif model != EXTERNAL:
                 self.models.hosted(model).require_key()
 
-    def _run_of(self, matter: Matter) -> Run:
-        # Two commands started together would otherwise both pay.
+    def _run_of(self, matter: Matter, written: Spec | None) -> Run:
+        # Two commands started together, or two equal entries, would otherwise both pay.
         with self.store.lock(matter.fingerprint):
-            # Equal entries share a run, also when it is a fresh one.
-            run = matter.run or self._created.get(matter.fingerprint) or self._reusable(matter.fingerprint)
-            if run is None:
-                run = self._created[matter.fingerprint] = self._create(matter)
-            if not matter.question.commission and not run.has_spec:
-                run.publish_spec(matter.basis)
+            run = matter.run or self._reusable(matter.fingerprint) or self._create(matter)
+            spec = written if matter.question.commission else matter.basis
+            if spec and not run.has_spec:
+                run.publish_spec(spec)
         return run
 
     def _create(self, matter: Matter) -> Run:
         snapshot = matter.gather(matter.subject.snapshot)
         place = place_of(matter.project, snapshot, self.store) if matter.project else None
         return self.store.create(matter.subject.stem, matter.fingerprint, matter.question, snapshot, place)
-
-    def _share_spec(self, runs: Sequence[Run]) -> None:
-        """The meta-judge runs once, however many subjects there are."""
-        lead = next((run for run in runs if run.has_spec), runs[0])
-        if not lead.has_spec and (problems := self.controller.drive(lead, preparation)):
-            raise UnfinishedError(" ".join(problems))
-        for run in runs:
-            if not run.has_spec:
-                run.publish_spec(lead.spec)

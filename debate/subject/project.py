@@ -65,9 +65,10 @@ class Project:
         return None
 
 
-def project_around(base: Path, left_out: Collection[Path]) -> Project | None:
+def project_around(base: Path, left_out: Collection[Path], within: Path | None = None) -> Project | None:
     """The nearest folder that looks like a project, else `base`; but never the user's home or above."""
     home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111
     folders = [folder for folder in (base, *base.parents) if not home.is_relative_to(folder)]
+    folders = [folder for folder in folders if not within or folder.is_relative_to(within)]
     marked = (folder for folder in folders if any((folder / marker).exists() for marker in MARKERS))
     return Project(next(marked, base), base, left_out) if folders else None

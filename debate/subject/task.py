@@ -16,8 +16,7 @@ FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)")
 def read_task(task: str | Path, may_name_file: bool = True) -> str:
     """The text itself, or the file that it names. A mistyped file name is an error, not a task."""
     text, path = str(task), given_path(task)
-    # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
-    if may_name_file and (isinstance(task, Path) or os.path.isfile(path) or FILE_NAME.fullmatch(text)):  # noqa: PTH113
+    if may_name_file and (isinstance(task, Path) or names_a_file(text)):
         try:
             text = read_source(followed(path, Path.cwd()))
         except UnreadableError as error:
@@ -25,3 +24,8 @@ def read_task(task: str | Path, may_name_file: bool = True) -> str:
     if len(text) > LONGEST_TASK:
         raise InputError(f"The task is longer than the limit of {LONGEST_TASK:,} characters; shorten it.")
     return mask(text.encode(errors="replace").decode()).strip()
+
+
+def names_a_file(task: str) -> bool:
+    # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
+    return os.path.isfile(given_path(task)) or bool(FILE_NAME.fullmatch(task))  # noqa: PTH113

@@ -1,0 +1,48 @@
+"""debate-judge submit"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from debate.cli import options
+from debate.cli.evaluate import finish, subject_options
+from debate.cli.exports import export_options, write_exports
+
+
+@click.command()
+@subject_options
+@export_options
+@click.option("--wait", is_flag=True, help="Wait for the result, and print it as evaluate does.")
+@click.option("--fresh", is_flag=True, help="Judge again, even if this was judged before.")
+@options.specs_dir
+def submit(
+    wait: bool,
+    fail_under: float | None,
+    as_json: bool,
+    sarif_path: Path | None,
+    markdown_path: Path | None,
+    specs_dir: str | None,
+    **subject: Any,
+) -> None:
+    """Hand a request to the service, whose panel judges it."""
+    from debate.service.client import located, wait_for
+    from debate.service.inbox import Inbox, Order
+
+    if not (subject["paths"] or subject["diff"]):
+        raise click.UsageError("Name a file or a folder to judge, or pass --diff REF.")
+    if not wait and (fail_under is not None or sarif_path or markdown_path):
+        raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")
+    folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
+    inbox = Inbox(folder)
+    name = inbox.put(located(Order(**subject)))
+    if not wait:
+        answer = inbox.answer_path(name)
+        told = f"Submitted {name}; the answer will be in {answer}."
+        options.print_json({"format": 1, "request": name, "answer": str(answer)}) if as_json else click.echo(
+            told
+        )
+        return
+    results = wait_for(folder, name, lambda text: click.echo(text, err=True))
+    write_exports(results, sarif_path, markdown_path)
+    finish(results, folder, subject["each"], as_json, fail_under)

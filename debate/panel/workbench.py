@@ -1,0 +1,29 @@
+"""What all the debates of one process share: the watcher, the workers and the signal to stop."""
+
+import threading
+from typing import Self
+
+from debate.bus.watcher import Watcher
+from debate.core.settings import Settings
+from debate.panel.dispatch import Threads, Workers
+
+
+class Workbench:
+    def __init__(self, settings: Settings, for_each_provider: bool = False, grace_seconds: float = 0) -> None:
+        self.stopping = threading.Event()
+        self.watcher = Watcher(settings.specs_dir / "reports", events=not settings.poll)
+        self._grace_seconds = grace_seconds
+        self.workers: Workers = Threads(settings.jobs, for_each_provider, self.watcher.ring)
+        if settings.broker:
+            from debate.panel.cluster import Queue
+
+            self.workers = Queue(settings)
+
+    def __enter__(self) -> Self:
+        self.watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stopping.set()
+        self.workers.close(self._grace_seconds)
+        self.watcher.stop()

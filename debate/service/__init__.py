@@ -1,0 +1,1 @@
+"""Judging requests that arrive in `.specs/inbox`."""

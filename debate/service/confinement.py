@@ -1,0 +1,29 @@
+"""Keeping a request inside the service's root, which is its working directory."""
+
+import os
+from pathlib import Path
+
+from debate.core.errors import InputError
+from debate.evaluation.evaluate import Job
+from debate.service.inbox import Order
+from debate.subject.capture import given_path
+from debate.subject.source import real_path
+from debate.subject.task import names_a_file
+
+
+def job_within(root: Path, order: Order) -> Job:
+    def inside(text: str) -> Path:
+        # Checked before anything is looked for, so a refusal tells nothing of what lies outside.
+        if "\0" in text or not real_path(root / given_path(text)).is_relative_to(root):
+            raise InputError(f"{text} is outside the service's root; name a path below it.")
+        return Path(os.path.relpath(real_path(root / given_path(text)), root))
+
+    return Job(
+        paths=[inside(path) for path in order.paths],
+        task=inside(order.task) if order.task and names_a_file(order.task) else order.task,
+        spec=order.spec and str(inside(order.spec)),
+        rubric=order.rubric and str(inside(order.rubric)),
+        diff=order.diff,
+        each=order.each,
+        root=root,
+    )
