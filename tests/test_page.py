@@ -7,13 +7,17 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from debate.bus.store import Store
 from debate.core.snapshot import Document
-from debate.views.page import render
+from debate.review.story import story
+from debate.review.target import find
 from debate.views.page.detail import FULL
 from debate.views.page.highlight import highlighted
+from debate.views.page.render import page
 from debate.views.page.source import Source
 from tests import events
 from tests.conftest import panel_flags, run
+from tests.provider import Fault
 from tests.scripts import INVENTED, PATH, SOURCE, by_round, cite, reply
 from tests.test_compare import CONTESTED, REQUIREMENTS, Panel, write_entry
 from tests.test_investigation import BUGGY, runs_an_exhibit
@@ -100,12 +104,32 @@ def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider,
     assert "Accepted Round 1: Judge 2 moved from 5 to 4" in dispute
     assert "Refused Round 1: Judge 3 tried to move from 5 to 2" in dispute
     assert "Does not count: the file does not contain this quote" in dispute
+    assert "Judge 3 still objects. Nobody showed a leak." in dispute
     assert "Ada ruled 3" in dispute
     assert tab.get_by_role("img", name="Judge 2: 5, then 4").count() == 1
-    assert run("audit", "latest", "--verify").stdout.count(tab.locator(".digest").inner_text()[:12])
+    assert run("audit", "latest", "--verify", "--digest", tab.inner_text(".digest")).code == 0
     tab.locator(".dispute a").first.press("Enter")
     assert cite()["quote"] in tab.locator(".cited:target").inner_text()
     assert tab.locator(".passage code").all_text_contents() == SOURCE.splitlines()
+
+
+def test_a_judge_whose_only_quote_is_invented_is_shown_to_have_no_say(evaluate, provider, visit):
+    provider.script = lambda request: reply(INVENTED if request.seat == 2 else None, security=4, clarity=4)
+    evaluate()
+
+    side = visit().locator(".sides > div").nth(1).text_content()
+
+    assert "Gave no answer that counts" in side
+    assert INVENTED["quote"] in side
+
+
+def test_a_run_that_no_judge_finished_says_so(evaluate, provider, visit):
+    provider.script = lambda request: Fault(500)
+    evaluate()
+
+    verdict = visit().inner_text(".verdict")
+
+    assert all(words in verdict for words in ("No score", "Provisional", "A judge is missing"))
 
 
 def test_hostile_text_stays_text(evaluate, provider, project, visit):
@@ -156,11 +180,12 @@ def test_a_comparison_shows_what_arbitration_changed_and_opens_by_keyboard_and_i
     tab.emulate_media(media="screen")
 
 
-def test_a_close_call_comes_with_its_head_to_heads(compare, visit):
-    compare({"a": 4, "b": 4}, prefers="b")
+def test_a_comparison_shows_head_to_heads_and_broken_entries(compare, visit):
+    compare({"a": 4, "b": 4}, "./absent", prefers="b")
 
     text = visit().inner_text("main")
 
+    assert "2 ranked, 1 not ranked" in text
     assert "team-b won head to head" in text
     assert "team-a (A) against team-b (B)" in text
 
@@ -183,29 +208,22 @@ def test_a_board_keeps_its_notice_flags_and_exclusions(project, provider, visit,
     assert ("Integrity flags" in text, "No judge took part" in text) == (judged, not judged)
 
 
-def test_sixty_huge_entries_fit_in_five_megabytes_and_the_page_says_what_it_left_out(
-    compare, provider, project, monkeypatch
-):
-    pages, page = [], render.page
-    monkeypatch.setattr(render, "_ranking_page", lambda story, outcome: pages.append(story) or "")
+def test_sixty_huge_entries_fit_in_five_megabytes_and_the_page_says_what_it_left_out(compare, project):
     compare({"a": {"rest": [(1, 5, 5)]}, "b": 2})
-    write_page()
-    monkeypatch.undo()
-    [story], labels = pages, [f"team-{n}" for n in range(60)]
-    chapter, outcome = story.chapters[0], story.outcome
-    documents = {f"(exhibits)/{n}.out": "<" * 500 + "\n" for n in range(2)}
-    documents = {path: Document(path=path, text=line * 30) for path, line in documents.items()}
+    told, labels = story(find(Store(project / ".specs"), "latest")), [f"team-{n}" for n in range(60)]
+    chapter, outcome = told.chapters[0], told.outcome
+    huge = Document(path="(exhibits)/a.out", text=("<" * 500 + "\n") * 60)
     many = {
         key: [getattr(outcome, key)[0].model_copy(update={"label": label}) for label in labels]
         for key in ("places", "repos")
     }
-    story = replace(
-        story,
+    told = replace(
+        told,
         outcome=outcome.model_copy(update=many),
-        chapters=[replace(chapter, label=label, documents=documents) for label in labels],
+        chapters=[replace(chapter, label=label, documents={huge.path: huge}) for label in labels],
     )
 
-    html = page(story)
+    html = page(told)
 
     assert len(html.encode()) < 5_000_000
     assert html.count('class="dispute"') == 300

@@ -1,6 +1,6 @@
 """How much of a debate the page shows, so that a large ranking stays small enough to send."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Detail:
 
 
 FULL = Detail(characters=4000, quotes=20, items=130, whole_file=400, context=8, source_lines=6000)
+# For what surrounds the debates, which is written once, before their room is shared out.
+FRAME = replace(FULL, characters=1000)
 # Each entry gets the first of these that fits its share of the page.
 LEVELS = (
     FULL,

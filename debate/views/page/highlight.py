@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from markupsafe import Markup, escape
@@ -26,10 +26,7 @@ CLASSES = (
 def highlighted(path: str, lines: Sequence[str]) -> list[Markup]:
     """One piece of HTML for each line, with no element that spans two."""
     text = "\n".join(lines) + "\n"
-    tokens = [
-        (next((name for family, name in CLASSES if kind in family), ""), value)
-        for kind, value in _lexer(posixpath.basename(path)).get_tokens(text)
-    ]
+    tokens = [(_class(kind), value) for kind, value in _lexer(posixpath.basename(path)).get_tokens(text)]
     if "".join(value for _, value in tokens) != text:
         # Some lexers drop or rewrite text, and evidence must appear as it is.
         return [escape(line) for line in lines]
@@ -40,9 +37,15 @@ def highlighted(path: str, lines: Sequence[str]) -> list[Markup]:
     return [Markup(line) for line in "".join(html).split("\n")[:-1]]
 
 
+@cache
+def _class(kind: tuple[str, ...]) -> str:
+    return next((name for family, name in CLASSES if kind[: len(family)] == family), "")
+
+
 @lru_cache(maxsize=256)
 def _lexer(name: str) -> Lexer:
     try:
-        return get_lexer_for_filename(name, stripnl=False)
+        lexer: Lexer = get_lexer_for_filename(name, stripnl=False)
     except ClassNotFound:
-        return TextLexer(stripnl=False)
+        lexer = TextLexer(stripnl=False)
+    return lexer

@@ -9,7 +9,7 @@ from debate.jury.board import Board, Report
 from debate.ranking.order import Place
 from debate.views.jury import teams
 
-SHADES = 5
+DEEPEST_SHADE = 5
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ class Ranking:
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(name for entry in self.ranked for name in entry.cells))
+        cells = [each for entry in self.ranked for each in entry.cells.items()]
+        scored = {name for name, cell in cells if cell.score is not None}
+        return [name for name in dict(cells) if name in scored]
 
     @property
     def leaders(self) -> list[Entry]:
@@ -63,7 +65,7 @@ class Ranking:
 
     def shade(self, score: float) -> int:
         share = (score - self.scale.min) / (self.scale.max - self.scale.min)
-        return min(SHADES - 1, max(0, int(share * SHADES)))
+        return min(DEEPEST_SHADE, max(0, round(share * DEEPEST_SHADE)))
 
 
 def of_comparison(comparison: Comparison, scale: Scale) -> Ranking:
@@ -81,7 +83,7 @@ def of_comparison(comparison: Comparison, scale: Scale) -> Ranking:
                 total=place.total if place else None,
                 standing=place,
                 cells={name: Cell(given.score, not given.resolved) for name, given in dimensions.items()},
-                facts=[*([repo.tests.summary()] if repo.tests else []), *repo.facts],
+                facts=repo.facts,
             )
         )
     entries += [

@@ -12,7 +12,7 @@ from debate.core.result import Result
 from debate.core.spec import Scale
 from debate.jury.board import Board
 from debate.review.story import Chapter, Story
-from debate.views.page.detail import FULL, LEVELS
+from debate.views.page.detail import FRAME, FULL, LEVELS
 from debate.views.page.ranking import Entry, of_board, of_comparison
 from debate.views.page.source import Source
 from debate.views.page.templates import fill, read
@@ -56,7 +56,7 @@ def _ranking_page(story: Story, outcome: Comparison | Board) -> str:
 def _assembled(template: str, parts: list[Part], **values: object) -> str:
     style = read("page.css")
     style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    values |= {"style": Markup(style), "style_hash": style_hash, "detail": FULL}
+    values |= {"style": Markup(style), "style_hash": style_hash, "detail": FRAME}
     frame = fill(template, bodies={part.anchor: "" for part in parts}, shortened=0, **values)
     room, shares = MOST_BYTES - len(frame.encode()), sum(part.share for part in parts)
     bodies, shortened = {}, 0

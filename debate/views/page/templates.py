@@ -7,6 +7,8 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from debate.core.debate import Round
+from debate.core.evidence import Evidence
 from debate.core.position import SEATS
 from debate.core.text import count, figure, one_line, printable
 from debate.views.jury import teams
@@ -39,15 +41,29 @@ def _environment() -> Environment:
         prose=_prose,
         name=lambda text: one_line(text, LONGEST_NAME),
         heading=lambda item: one_line(teams.title(item), LONGEST_NAME),
+        breakable=words.breakable,
         figure=figure,
         points=teams.points,
         counted=count,
         round_name=words.round_name,
     )
     environment.globals.update(
-        SEATS=SEATS, VERDICTS=words.VERDICTS, STATUSES=words.STATUSES, plot=plot, teams=teams
+        SEATS=SEATS,
+        VERDICTS=words.VERDICTS,
+        STATUSES=words.STATUSES,
+        plot=plot,
+        teams=teams,
+        unverified=_unverified,
     )
     return environment
+
+
+def _unverified(past: Round, seat: int, item: str) -> list[Evidence]:
+    """A stand keeps only the quotes that were found, but a juror should see the invented ones too."""
+    claims = (claim for position in past.positions if position.seat == seat for claim in position.claims)
+    return [
+        piece for name, _, _, evidence in claims if name == item for piece in evidence if not piece.verified
+    ]
 
 
 @pass_context

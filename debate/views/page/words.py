@@ -32,5 +32,10 @@ def with_code(text: str) -> Markup:
     )
 
 
+def breakable(name: str) -> Markup:
+    """In a narrow column, a name breaks between its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=[/_])", name))
+
+
 def round_name(number: int) -> str:
     return f"Round {number}" if number else "First vote"
