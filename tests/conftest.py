@@ -69,12 +69,13 @@ def run(*arguments, input=None):
     return Outcome(result.exit_code, result.stdout, result.stderr)
 
 
-def run_process(*arguments, **environment):
+def run_process(*arguments, folder=None, **environment):
     done = subprocess.run(
         [*COMMAND, *map(str, arguments)],
         capture_output=True,
         text=True,
         timeout=600,
+        cwd=folder,
         env=os.environ | environment,
     )
     return Outcome(done.returncode, done.stdout, done.stderr)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from debate.jury.grades import grade
 from debate.jury.rubric import load_rubric
 from tests import events
-from tests.conftest import panel_flags, run
+from tests.conftest import CHECKOUT, panel_flags, run
 from tests.provider import Fault
 
 START = ["--started-at", events.STARTED_AT.isoformat()]
@@ -346,3 +347,20 @@ def test_the_entire_judge_script_judges_the_repository_that_entire_names(project
         "entire_judge_submission",
         "clean_start",
     )
+
+
+def test_the_example_event_runs_as_its_readme_says(project, provider):
+    lines = (CHECKOUT / "examples/hackathon/README.md").read_text().splitlines()
+    script = "\n".join(line[2:] for line in lines if line.startswith("$ "))
+    environment = {
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "DEBATE_JUDGE_AGENT": "none",
+    }
+
+    subprocess.run(
+        ["sh", "-ec", script.replace("examples/", f"{CHECKOUT}/examples/")],
+        env=os.environ | environment,
+        check=True,
+    )
+
+    assert len(list(project.glob("event/feedback/*.md"))) == 4

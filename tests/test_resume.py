@@ -3,21 +3,14 @@
 import signal
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.conftest import COMMAND, git, panel_flags, run_process
+from tests.processes import wait_until
 from tests.provider import HANG, Fault
 from tests.scripts import INVENTED, PATH, SOURCE, by_round, first, reply
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_the_same_command_again_calls_no_model_and_does_not_import_litellm(evaluate, provider):

@@ -4,9 +4,9 @@ import json
 import subprocess
 
 from tests.conftest import COMMAND, run
+from tests.processes import wait_until
 from tests.scripts import INVENTED, PATH, cite, reply
 from tests.test_debate import DRAFT
-from tests.test_resume import wait_until
 
 EVALUATE = ["evaluate", PATH, "--model", "external", "--json"]
 
@@ -75,6 +75,16 @@ def test_a_seat_must_be_named_when_several_are_open(project):
     outcome = run("seat", "brief")
 
     assert (outcome.code, "pass --seat" in outcome.stderr) == (2, True)
+
+
+def test_waiting_for_a_brief_ends_when_nothing_drives_the_debate(project):
+    run(*EVALUATE, "--spec", "spec.yaml", "--no-wait")
+    for seat, score in ((1, 1), (2, 5), (3, 5)):
+        answer(seat, reply(security=score, clarity=4))
+
+    outcome = run("seat", "brief", "--seat", 1, "--wait")
+
+    assert (outcome.code, "Nothing is driving" in outcome.stderr) == (2, True)
 
 
 def test_waiting_for_a_brief_ends_when_the_debate_does(project):

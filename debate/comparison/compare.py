@@ -122,7 +122,7 @@ class Comparer:
             documents=snapshot.documents + shown,
             skipped=snapshot.skipped,
             findings=snapshot.findings,
-            facts=[*snapshot.facts, *history, tests.summary()],
+            facts=[*snapshot.facts, *history, f"Its own tests: {tests.summary().removesuffix('.')}."],
             tests=tests,
         )
 

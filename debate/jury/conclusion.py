@@ -178,7 +178,8 @@ def _summary(profile: Profile, lenses: Mapping[str, Lens]) -> Iterator[str]:
     yield f"The record holds {count(figures.total_commits, 'commit')}{sessions * bool(figures.sessions)}."
     scores = {name: score for name, score in _scores(lenses).items() if name != INTEGRITY}
     if len(set(scores.values())) > 1:
-        best, worst = max(scores, key=scores.__getitem__), min(scores, key=scores.__getitem__)
-        yield f"Strongest: {best} ({figure(scores[best])}). Weakest: {worst} ({figure(scores[worst])})."
+        for title, pick in (("Strongest", max), ("Weakest", min)):
+            name = pick(scores, key=scores.__getitem__)
+            yield f"{title}: {name.replace('_', ' ')} ({figure(scores[name])})."
     if profile.gate:
         yield profile.gate

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +75,8 @@ class Queue:
             if now > sent.since + self._deadline:
                 run.publish_failure(
                     turn,
-                    f"no worker answered in {self._deadline:g} s; check the broker, start `debate-judge worker` "
-                    "on this folder, and run again to resume.",
+                    f"no worker answered in {self._deadline:g} s; check the broker, start a worker on "
+                    "this folder, and run again to resume.",
                 )
             elif now > sent.again_at:
                 if not run.is_locked(f"seat-{turn.seat}"):
@@ -87,7 +88,7 @@ class Queue:
         self._app.close()
 
     def _post(self, run: Run, turn: Turn) -> None:
-        from kombu.exceptions import OperationalError  # type: ignore[import-untyped]
+        from kombu.exceptions import OperationalError
 
         with suppress(OperationalError):
             self._app.send_task(TASK, (run.name, turn.key), ignore_result=True)
@@ -96,7 +97,12 @@ class Queue:
 def serve_turns(settings: Settings) -> None:
     """Take turns from the broker until stopped."""
     app = application(settings)
-    app.task(name=TASK)(lambda name, key: take_delivery(settings, str(name), str(key)))
+
+    def turn(name: str, key: str) -> None:
+        take_delivery(settings, str(name), str(key))
+
+    app.task(name=TASK)(turn)
+    import_module("debate.panel.worker")
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel", "WARNING"]
     app.worker_main(["--quiet", "worker", "--pool", "threads", "--concurrency", str(settings.jobs), *quiet])
 

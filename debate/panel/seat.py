@@ -19,6 +19,7 @@ from debate.panel.worker import take_turn
 from debate.subject.source import UnreadableError, decode
 
 LARGEST_REPLY_BYTES = 1_000_000
+LONGEST_IDLE_SECONDS = 3
 
 
 def open_turns(store: Store, name: str | None, seat: int | None) -> list[tuple[Run, Turn]]:
@@ -85,9 +86,13 @@ def receipt(run: Run, turn: Turn) -> str:
 
 def await_turn(store: Store, name: str, seat: int | None) -> bool:
     """False if the debate ends first."""
-    run = store.named(name)
+    run, idle = store.named(name), 0.0
     while not open_turns(store, run.name, seat):
         if not whole_debate(run):
             return False
+        # With no turn open and no controller, nothing would ever open one.
+        idle = 0 if run.open_turns() or run.is_locked("controller") else idle + RESCAN_SECONDS
+        if idle > LONGEST_IDLE_SECONDS:
+            raise InputError(f"Nothing is driving {run.name} just now; run the command that judges it again.")
         time.sleep(RESCAN_SECONDS)
     return True

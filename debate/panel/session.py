@@ -195,7 +195,7 @@ class Session:
         return 1 if self.embedded else self.settings.jobs
 
     def _convene(self, matters: Sequence[Matter], announce: bool) -> Spec | None:
-        """Say what it will cost and make sure that the panel can sit. Returns the meta-judge's spec, if any."""
+        """Say what it will cost and see that the panel can sit. Returns the meta-judge's spec, if any."""
         if announce:
             self.progress.planned(self.plan(matters))
         commissioned = [matter for matter in matters if matter.question.commission]

@@ -45,9 +45,8 @@ class Service:
             self._arrivals.start()
             session = Session(self._settings, Progress(), bench=self._bench)
             session.warm_up()
-            self._log(
-                f"Watching {self._inbox.folder} with {', '.join(dict.fromkeys(s.model for s in session.seats))}"
-            )
+            panel = ", ".join(dict.fromkeys(seat.model for seat in session.seats))
+            self._log(f"Watching {self._inbox.folder} with {panel}")
             while not self._bench.stopping.is_set():
                 bell.clear()
                 self._take_new(requests)
@@ -113,9 +112,8 @@ class Service:
                 self._reject(name, f"The service failed on this request ({error!r}); please report it.")
         else:
             self._inbox.answer(name, Answer(runs=[result.run for result in results]))
-            self._log(
-                f"{name}: {', '.join(f'{r.run} {r.status}' for r in results[:3])}{' and more' * (len(results) > 3)}"
-            )
+            told = ", ".join(f"{result.run} {result.status}" for result in results[:3])
+            self._log(f"{name}: {told}{' and more' * (len(results) > 3)}")
 
     def _reject(self, name: str, reason: str) -> None:
         self._inbox.reject(name, reason)

@@ -69,7 +69,7 @@ def _facts(repo: Repo) -> str:
     parts = [
         f"Requirements: {', '.join(f'{number} {status}' for status, number in sorted(marks.items()))}."
     ] * bool(marks)
-    parts += [repo.tests.summary()] if repo.tests else []
+    parts += [f"Tests: {repo.tests.summary().removesuffix('.')}."] if repo.tests else []
     if unread := len({span.path for span in repo.unread}):
         parts.append(f"{count(unread, 'file')} wholly or partly unread, listed in the summary.")
     return " ".join(parts)

@@ -18,6 +18,9 @@ MOST_NOTICES = 5
 
 
 def show_result(out: Console, result: Result, reports: Path) -> None:
+    if result.score is None and result.problems:
+        say(out, f"{result.subject} has no score yet; the run is {result.run}.")
+        return
     heading(out, result.subject)
     out.print(_scores(result))
     out.print()
