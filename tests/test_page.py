@@ -95,7 +95,7 @@ def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider,
 
     provider.script = script
     evaluate()
-    run("arbitrate", "latest", "--criterion", "security", "--score", 3, "--reason", "Bound.", "--by", "Ada")
+    run("arbitrate", "latest", "--criterion", "security", "--score", 3, "--reason", "Bound.", "--by", "lead")
 
     tab = visit()
 
@@ -105,7 +105,7 @@ def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider,
     assert "Refused Round 1: Judge 3 tried to move from 5 to 2" in dispute
     assert "Does not count: the file does not contain this quote" in dispute
     assert "Judge 3 still objects. Nobody showed a leak." in dispute
-    assert "Ada ruled 3" in dispute
+    assert "lead ruled 3" in dispute
     assert tab.get_by_role("img", name="Judge 2: 5, then 4").count() == 1
     assert run("audit", "latest", "--verify", "--digest", tab.inner_text(".digest")).code == 0
     tab.locator(".dispute a").first.press("Enter")

@@ -1,7 +1,9 @@
 """The small files in a run's folder."""
 
+from functools import cached_property
+
 from debate.core.lookup import Lookup
-from debate.core.record import Stored
+from debate.core.record import Stored, digest
 from debate.core.snapshot import Document
 
 
@@ -17,6 +19,10 @@ class Seal(Stored):
     request: str
     spec: str
     survey: str | None = None
+
+    @cached_property
+    def start(self) -> str:
+        return digest(self.request, self.spec, self.survey)
 
 
 class StoredLookup(Stored):

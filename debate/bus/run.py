@@ -31,6 +31,8 @@ class Run:
         """With `as_of`, whatever was added to the run later is not seen."""
         self.name = name
         self._as_of = as_of
+        self._report_paths = {seat: specs_dir / f"reports/{name}.{seat}.md" for seat in SEATS}
+        self._seal: Seal | None = None
         self.reports = specs_dir / "reports"
         self.folder = specs_dir / "runs" / name
         self.request_path = self.folder / "request.json"
@@ -45,7 +47,7 @@ class Run:
         return Run(self.reports.parent, self.name)
 
     def report_path(self, seat: int) -> Path:
-        return self.reports / f"{self.name}.{seat}.md"
+        return self._report_paths[seat]
 
     def seat_command(self, verb: str, seat: int) -> str:
         folder = self.reports.parent
@@ -71,7 +73,7 @@ class Run:
 
     @property
     def has_spec(self) -> bool:
-        return self._seal_path.exists()
+        return self._seal is not None or self._seal_path.exists()
 
     @cached_property
     def spec(self) -> Spec:
@@ -96,7 +98,7 @@ class Run:
 
     @property
     def seal(self) -> str:
-        return digest(self._sealed.request, self._sealed.spec, self._sealed.survey)
+        return self._sealed.start
 
     def survey(self) -> list[Mark]:
         if self._sealed.survey is None:
@@ -107,9 +109,10 @@ class Run:
 
     def publish_survey(self, survey: Survey) -> None:
         files.save(self.survey_path, survey)
+        sealed = self._sealed
         files.save(
             self._seal_path,
-            self._sealed.model_copy(update={"survey": files.content_digest(self.survey_path)}),
+            Seal(request=sealed.request, spec=sealed.spec, survey=files.content_digest(self.survey_path)),
         )
 
     def rulings(self) -> list[Ruling]:
@@ -251,7 +254,10 @@ class Run:
 
     @property
     def _sealed(self) -> Seal:
-        return files.load(self._seal_path, Seal)
+        # It is read again only while a survey may yet be added to it.
+        if self._seal is None or (self._seal.survey is None and self.request.requirements):
+            self._seal = files.load(self._seal_path, Seal)
+        return self._seal
 
     def _failure_path(self, turn: Turn) -> Path:
         return self.folder / "turns" / f"{turn.key}.failed.json"

@@ -1,6 +1,7 @@
 """Specs and rubrics as YAML files."""
 
 import os
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -33,34 +34,63 @@ def locate(name: str | Path, suggestions: str) -> Path:
 
 
 def read_spec(path: Path) -> Spec:
-    data = read_yaml(path)
     try:
-        return from_skill(data, path.stem) if is_skill_spec(data) else Spec.model_validate(data)
+        return _spec_in(_text(path), path.stem)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}.") from error
-
-
-def dump_spec(spec: Spec) -> str:
-    data = {"format": spec.format} | spec.model_dump(exclude_defaults=True)
-    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=110)
+    except _NotYamlError as error:
+        raise InputError(f"{path}{error}") from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
+        return _mapping_in(_text(path))
+    except _NotYamlError as error:
+        raise InputError(f"{path}{error}") from error
+
+
+def dump_spec(spec: Spec) -> str:
+    return _yaml_of(spec.model_dump_json(exclude_defaults=True), spec.format)
+
+
+class _NotYamlError(Exception):
+    """Its message follows the file's name."""
+
+
+def _text(path: Path) -> str:
+    try:
         if path.stat().st_size > LARGEST_BYTES:
             raise InputError(f"{path} is larger than the limit for a spec, {LARGEST_BYTES:,} bytes.")
-        data = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}).") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+
+
+# YAML is slow, and every turn of every run in a batch has the same spec.
+@lru_cache(maxsize=32)
+def _spec_in(text: str, name: str) -> Spec:
+    data = _mapping_in(text)
+    return from_skill(data, name) if is_skill_spec(data) else Spec.model_validate(data)
+
+
+@lru_cache(maxsize=32)
+def _yaml_of(spec_json: str, version: int) -> str:
+    data = {"format": version} | Spec.model_validate_json(spec_json).model_dump(exclude_defaults=True)
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=110)
+
+
+def _mapping_in(text: str) -> dict[str, Any]:
+    try:
+        data = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: {error.problem}.") from error
+        raise _NotYamlError(f", line {line}: {error.problem}.") from error
     except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not valid YAML ({str(error).splitlines()[0]}).") from error
+        raise _NotYamlError(f" is not valid YAML ({str(error).splitlines()[0]}).") from error
     if not isinstance(data, dict):
-        raise InputError(f"{path} must hold keys such as name and criteria.")
+        raise _NotYamlError(" must hold keys such as name and criteria.")
     return data
 
 

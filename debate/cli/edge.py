@@ -1,5 +1,6 @@
 """Where failures meet the user."""
 
+import gc
 import io
 import os
 import sys
@@ -35,4 +36,9 @@ def start(group: click.Group, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    group(prog_name=name)
+    # Start-up makes many objects and little garbage, and a command's memory is returned when it ends.
+    gc.set_threshold(50_000)
+    try:
+        group(prog_name=name)
+    finally:
+        gc.freeze()

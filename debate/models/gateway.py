@@ -1,5 +1,6 @@
 """litellm, imported late because it takes seconds, and with its side effects switched off."""
 
+import gc
 import os
 import threading
 import warnings
@@ -41,7 +42,15 @@ def _load() -> Any:
     os.environ["no_proxy"] = ",".join(filter(None, [direct, LOOPBACK]))
     # Its own types make pydantic warn, which is nothing that a user can act on.
     warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier|Pydantic serializer warnings")
-    import litellm
+    # It makes many objects that live for ever. Collecting among them slows the import and every call.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import litellm
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
 
     # Its banners go to stdout, where they would corrupt --json.
     litellm.suppress_debug_info = True

@@ -1,6 +1,7 @@
 """Any model that litellm can reach."""
 
 from contextlib import nullcontext, suppress
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, Literal
 
@@ -54,7 +55,7 @@ class HostedModel:
             return 0.0
         if not self._listing.get("input_cost_per_token"):
             return None
-        return float(sum(litellm().cost_per_token(self._id, input_tokens, output_tokens)))
+        return _listed_price(self._id, input_tokens, output_tokens)
 
     def require_key(self) -> None:
         # litellm would report a missing key as a server error, which is retried.
@@ -87,8 +88,8 @@ class HostedModel:
 
     def _attempt(self, prompt: Prompt) -> Completion:
         room = min(prompt.max_tokens, self._listing.get("max_output_tokens") or prompt.max_tokens)
-        # No token is shorter than a byte, so this bounds the input with no tokenizer.
-        size = len(prompt.model_dump_json().encode())
+        # No token is shorter than a byte, so this bounds the input with no tokenizer. Rounded up, it repeats.
+        size = (len(prompt.model_dump_json().encode()) // 256 + 1) * 256
         worst = self.price(size, room)
         allowance = self._budget.tokens if worst is None else self._budget.dollars
         with allowance.reserve(size + room if worst is None else worst * CACHE_WRITE_PREMIUM) as hold:
@@ -149,6 +150,11 @@ class HostedModel:
             if priced
             else None,
         )
+
+
+@lru_cache(maxsize=1024)
+def _listed_price(model: str, input_tokens: int, output_tokens: int) -> float:
+    return float(sum(litellm().cost_per_token(model, input_tokens, output_tokens)))
 
 
 def _messages(messages: list[Message], mark_prefix: bool) -> list[dict[str, Any]]:

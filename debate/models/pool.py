@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from debate.core.request import is_embedded
 from debate.core.settings import Settings
-from debate.models.agent import AgentModel
 from debate.models.budget import Budget
 from debate.models.model import Model
 from debate.models.providers import api_base_for, is_agent, require_allowed
 
 if TYPE_CHECKING:
+    from debate.models.agent import AgentModel
     from debate.models.hosted import HostedModel
 
 TOKENS_PER_SUBJECT = 2_000_000
@@ -35,7 +35,9 @@ class ModelPool:
         with _loading:
             return _embedded(model)
 
-    def agent(self, model: str) -> AgentModel:
+    def agent(self, model: str) -> "AgentModel":
+        from debate.models.agent import AgentModel
+
         require_allowed(model, self._settings)
         return AgentModel(model, self._settings, self._budget)
 

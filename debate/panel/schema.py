@@ -1,6 +1,7 @@
 """JSON schemas in the one shape that every provider accepts."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,7 +14,7 @@ def strict_schema(model: type[BaseModel], choices: Mapping[str, Sequence[str | i
 
     `choices` limits the fields of those names to the given values.
     """
-    source = model.model_json_schema()
+    source = _own_schema(model)
 
     def convert(node: dict[str, Any], field: str) -> dict[str, Any]:
         if "$ref" in node:
@@ -47,3 +48,8 @@ def sketch(schema: dict[str, Any]) -> object:
         return [sketch(schema["items"])]
     kind = " | ".join(map(str, schema.get("enum", [schema["type"]])))
     return f"<{kind}{': ' + schema['description'] if 'description' in schema else ''}>"
+
+
+@cache
+def _own_schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()

@@ -24,7 +24,8 @@ class TextRule(Record):
     severity: Literal["high", "medium", "low"]
     hints: list[str]
     files: list[str] = ["*"]
-    pattern: re.Pattern[str]
+    # Compiled when first needed, since most files hold no hint of most rules.
+    pattern: str
 
 
 def screen(path: str, text: str) -> tuple[str, list[Finding]]:
@@ -67,10 +68,10 @@ def _matches(name: str, path: str, text: str) -> Iterator[tuple[TextRule, re.Mat
     lowered, file_name = text.lower(), PurePosixPath(path).name
     for rule in _rules(name):
         if any(hint in lowered for hint in rule.hints) and any(fnmatch(file_name, f) for f in rule.files):
-            yield from ((rule, match) for match in rule.pattern.finditer(text))
+            yield from ((rule, match) for match in re.finditer(rule.pattern, text))
 
 
 @cache
 def _rules(name: str) -> list[TextRule]:
     source = (Path(__file__).parent / "rules" / f"{name}.yaml").read_text(encoding="utf-8")
-    return [TextRule.model_validate(rule) for rule in yaml.safe_load(source)]
+    return [TextRule.model_validate(rule) for rule in yaml.load(source, yaml.CSafeLoader)]
