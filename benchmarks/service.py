@@ -97,6 +97,23 @@ class Bench:
         return statistics.median(gaps)
 
 
+def litellm_alone(provider):
+    """The same 300 calls with nothing of ours around them."""
+    program = f"""
+import time
+from concurrent.futures import ThreadPoolExecutor
+from debate.models.gateway import litellm
+body = {provider.requests[-1].body!r}
+def call(_):
+    litellm().completion(**body | dict(model={MODELS["openai"]!r}, api_base={provider.url!r}, api_key="none"))
+call(0)
+started = time.time()
+list(ThreadPoolExecutor(50).map(call, range(300)))
+print(time.time() - started)
+"""
+    return float(subprocess.check_output([sys.executable, "-c", program]))
+
+
 def peak_megabytes(process):
     return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
 
@@ -112,6 +129,7 @@ def main():
         print(f"One file, cold: {median(lambda: bench.cold(1)):.2f} s (target {importing + 2:.2f})")
         print(f"100 files, cold: {median(lambda: bench.cold(100)):.2f} s (target {importing + 8:.2f})")
         print(f"Finished run, asked again: {bench.again():.2f} s (target 0.7)")
+        print(f"300 calls through litellm alone: {litellm_alone(provider):.2f} s")
         with bench.service() as process:
             print(f"One file, submitted: {median(lambda: bench.submitted(1)):.2f} s (target 1.6)")
             hundred = median(lambda: bench.submitted(100))
@@ -129,9 +147,7 @@ def main():
             "GPT": ["openai"],
             "three providers": ["anthropic", "openai", "gemini"],
         }.items():
-            print(
-                f"Input cost, {name}: {cost_share(provider, routes):.0%} of re-reading at full price (target 33%)"
-            )
+            print(f"Input cost, {name}: {cost_share(provider, routes):.0%} of full price (target 33%)")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """debate-judge submit"""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,8 @@ def submit(
             told
         )
         return
+    # Loaded now, while the judges work, rather than before the request is sent or after it is answered.
+    import_module("debate.views.result")
     results = wait_for(folder, name, lambda text: click.echo(text, err=True))
     write_exports(results, sarif_path, markdown_path)
     finish(results, folder, subject["each"], as_json, fail_under)

@@ -10,8 +10,9 @@ from debate.core.call import Prompt
 
 # About 4,000 tokens. Below that the wait would save a cent or two, and some providers cache nothing.
 SHORTEST_PREFIX_BYTES = 14_000
-# An entry exists once a reply has begun, which is long before a judge's reply ends.
-LONGEST_WAIT_SECONDS = 5
+# An entry exists once a reply has begun, long before a judge's reply ends. A process's first call
+# also spends some seconds loading the provider's client.
+LONGEST_WAIT_SECONDS = 12
 CACHE_LIFE_SECONDS = 240
 
 

@@ -4,11 +4,14 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from debate.bus import files
 from debate.core.errors import InputError, UnfinishedError
-from debate.core.result import Result
 from debate.service.inbox import Answer, Inbox, Order
+
+if TYPE_CHECKING:
+    from debate.core.result import Result
 
 LOOK_SECONDS = 0.02
 
@@ -27,7 +30,10 @@ def located(order: Order) -> Order:
     return order.model_copy(update={"paths": paths, **files_named})
 
 
-def wait_for(specs_dir: Path, name: str, warn: Callable[[str], None]) -> list[Result]:
+def wait_for(specs_dir: Path, name: str, warn: Callable[[str], None]) -> list["Result"]:
+    from debate.core.result import Result
+
+    Result.model_rebuild()
     inbox, started, warned = Inbox(specs_dir), time.monotonic(), False
     while not inbox.answer_path(name).exists():
         if inbox.reason_path(name).exists():

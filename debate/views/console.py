@@ -2,7 +2,6 @@
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -42,4 +41,6 @@ def grid(*heads: str, left: tuple[int, ...] = (0,)) -> Table:
 
 
 def indented(out: Console, text: Text, by: int = 2) -> None:
-    out.print(Padding(text, (0, 0, 0, by), expand=False))
+    for line in text.wrap(out, out.width - by):
+        line.rstrip()
+        out.print(Text(" " * by) + line, soft_wrap=True)
