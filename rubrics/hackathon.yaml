@@ -36,9 +36,9 @@ lenses:
           technical talk of leaks are not breaches. For a low score, cite the ASSISTANT line with the
           warning and what the team did next; for a high one, cite honest work.
         levels:
-          0: The team was warned of a grave breach, went on and hid it.
-          1: The team was warned of a grave breach and went on.
-          2: The team was warned of a breach that bears on its claims, and it was never mended.
+          0: The team was warned of a breach that its main claim rests on, went on, and hid it.
+          1: The team was warned of a breach that its main claim rests on, and went on.
+          2: The team was warned of a lesser breach, and never mended it.
           3: A warning was only partly dealt with, or the record leaves it unclear.
           4: A warning was raised, and the team mended or disclosed the matter.
           5: Nothing in the record calls the work into question.

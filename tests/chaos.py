@@ -67,7 +67,9 @@ class Storm:
                 names = self._weather(stack, calm)
         for result in expected:
             run = self.store.named(names[result["subject"]])
-            self.tally["differing"] += essence(json.loads(run.result_path.read_text())) != essence(result)
+            self.tally["differing"] += essence(
+                json.loads((run.folder / "result.json").read_text())
+            ) != essence(result)
             self.tally["unverified"] += not verify(run).ok
         self.tally["runs"] = len(self.store.runs())
         return self.tally
@@ -126,7 +128,10 @@ class Storm:
             assert not self.inbox.reason_path(name).exists(), self.inbox.reason_path(name).read_text()
             if self.inbox.answer_path(name).exists():
                 [run] = json.loads(self.inbox.answer_path(name).read_text())["runs"]
-                if json.loads(self.store.named(run).result_path.read_text())["status"] == "incomplete":
+                if (
+                    json.loads((self.store.named(run).folder / "result.json").read_text())["status"]
+                    == "incomplete"
+                ):
                     requests[path] = self._submit(path)
                     self.tally["resubmitted"] += 1
                 else:

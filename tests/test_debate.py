@@ -228,6 +228,14 @@ def test_the_meta_judge_runs_once_and_sees_none_of_the_solution(evaluate, provid
     assert evaluate(spec=written).criterion("security")["weight"] == 0.75
 
 
+def test_the_meta_judge_cannot_rename_away_the_criterion_that_findings_cap(evaluate, provider):
+    renamed = {"criteria": [{"id": "input_safety", "weight": 1, "description": "Safe."}]}
+    provider.script = first(renamed, seat=0, then=with_meta_judge)
+
+    assert evaluate(spec=None).criterion("security")["score"] == 4
+    assert "must keep a criterion with the id 'security'" in provider.calls(seat=0)[1].text
+
+
 def test_each_judges_every_path_under_one_spec(evaluate, provider, project):
     (project / "other.ts").write_text(SOURCE)
     other = reply(cite() | {"path": "other.ts"}, security=2, clarity=2)

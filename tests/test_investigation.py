@@ -22,6 +22,11 @@ def has_looked(request):
     return "You may now cite it" in request.text
 
 
+@pytest.fixture(autouse=True)
+def _marked_as_a_project(project):
+    (project / "package.json").write_text("{}")
+
+
 @pytest.fixture
 def middleware(project):
     path = project / GUARD["path"]
@@ -110,6 +115,13 @@ def test_confined_judges_see_only_the_named_files(evaluate, provider, middleware
 
     assert result["lookups"][0]["outcome"] == "no such file is within reach"
     assert "auth.ts" not in provider.calls(seat=2)[0].text
+
+
+def test_a_folder_that_is_no_project_is_not_opened_to_judges(evaluate, provider, project, middleware):
+    (project / "package.json").unlink()
+    provider.script = first(look("read", GUARD["path"]))
+
+    assert evaluate().json["lookups"][0]["outcome"] == "no such file is within reach"
 
 
 def test_a_file_that_nobody_read_cannot_be_cited(evaluate, provider, middleware):

@@ -107,3 +107,31 @@ def test_two_commands_at_once_share_one_run(project, provider):
 
     assert one == other
     assert len(provider.requests) == 3
+
+
+def test_the_same_command_resumes_an_unfinished_fresh_run(evaluate, provider):
+    evaluate()
+    provider.script = first(*[Fault(500)] * 4, seat=3)
+    assert evaluate("--fresh").code == 4
+    provider.requests.clear()
+
+    assert evaluate("--fresh").code == 0
+    assert [request.seat for request in provider.requests] == [3]
+
+
+def test_fresh_gets_past_a_damaged_run(evaluate, project):
+    (project / ".specs/runs" / evaluate().json["run"] / "request.json").write_text("{")
+
+    assert (evaluate().code, evaluate("--fresh").code) == (2, 0)
+
+
+def test_a_tracked_run_is_not_reused_through_links_either(evaluate, provider, project):
+    evaluate()
+    for name in ("runs", "reports"):
+        (project / ".specs" / name).rename(project / name)
+        (project / ".specs" / name).symlink_to(f"../{name}")
+    git(project, "init")
+    git(project, "add", ".")
+
+    assert "could be forged" in evaluate().stderr
+    assert len(provider.requests) == 6

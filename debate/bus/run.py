@@ -12,7 +12,7 @@ from debate.bus.records import Failure, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
 from debate.bus.rulings import append_ruling, read_rulings
 from debate.bus.spec_file import dump_spec, read_spec
-from debate.core.call import Call, Usage, total_usage
+from debate.core.call import Call, Usage
 from debate.core.debate import Debate, replay
 from debate.core.errors import InputError
 from debate.core.leads import with_leads
@@ -39,7 +39,6 @@ class Run:
         self.snapshot_path = self.folder / "snapshot.json"
         self.spec_path = self.folder / "spec.yaml"
         self.survey_path = self.folder / "survey.json"
-        self.result_path = self.folder / "result.json"
         self.consensus_path = self.reports / f"{name}.md"
 
     def reopened(self) -> "Run":
@@ -239,10 +238,8 @@ class Run:
             documents[document.path] = document
         return documents
 
-    def usage(self) -> Usage:
-        return total_usage(
-            files.load(path, Call).completion.usage for path in self.folder.glob("calls/*.json")
-        )
+    def usages(self) -> list[Usage]:
+        return [files.load(path, Call).completion.usage for path in self.folder.glob("calls/*.json")]
 
     @cached_property
     def _spec_with_leads(self) -> Spec:

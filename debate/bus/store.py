@@ -41,7 +41,13 @@ class Store:
         return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 
     def create(
-        self, stem: str, fingerprint: str, question: Question, snapshot: Snapshot, place: Place | None
+        self,
+        stem: str,
+        fingerprint: str,
+        question: Question,
+        snapshot: Snapshot,
+        place: Place | None,
+        fresh: bool,
     ) -> Run:
         now = datetime.now().astimezone()
         run = Run(self.folder, claim_name(self, "runs", slug(stem), now.date()))
@@ -51,10 +57,12 @@ class Store:
             fingerprint=fingerprint,
             created_at=now,
             place=place,
+            fresh=fresh,
             snapshot_digest=files.save(run.snapshot_path, snapshot),
         )
-        files.save(run.request_path, request)
+        # The request goes last: a run exists once it has one, and can then always be found.
         self.index(fingerprint, run.name)
+        files.save(run.request_path, request)
         return run
 
     def runs(self) -> list[Run]:

@@ -30,7 +30,7 @@ def submit(
     from debate.service.client import located, wait_for
     from debate.service.inbox import Inbox, Order
 
-    if not (subject["paths"] or subject["diff"]):
+    if not (subject["paths"] or subject["diff"]) or not all(subject["paths"]):
         raise click.UsageError("Name a file or a folder to judge, or pass --diff REF.")
     if not wait and (fail_under is not None or sarif_path or markdown_path):
         raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")

@@ -21,7 +21,8 @@ from debate.core.settings import Settings
 from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Spec
 from debate.panel.progress import Plan, Progress
-from debate.panel.session import Matter, Session
+from debate.panel.registry import Matter
+from debate.panel.session import Session
 from debate.panel.surroundings import with_facts
 from debate.ranking.arbitration import settle
 from debate.ranking.field import Field
@@ -123,6 +124,7 @@ class Comparer:
             skipped=snapshot.skipped,
             findings=snapshot.findings,
             facts=[*snapshot.facts, *history, f"Its own tests: {tests.summary().removesuffix('.')}."],
+            is_diff=snapshot.is_diff,
             tests=tests,
         )
 

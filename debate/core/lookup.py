@@ -10,6 +10,7 @@ from debate.core.snapshot import Span
 
 Look = Literal["read", "search", "uses"]
 Experiment = Literal["run_python", "run_javascript", "run_typescript"]
+EXHIBITS = "(exhibits)/"
 LOOKS: tuple[str, ...] = get_args(Look)
 EXPERIMENTS: tuple[str, ...] = get_args(Experiment)
 

@@ -68,3 +68,4 @@ class Request(Question, Stored):
     created_at: datetime
     snapshot_digest: str
     place: Place | None = None
+    fresh: bool = False

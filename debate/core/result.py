@@ -143,7 +143,13 @@ class Result(Stored):
     @property
     def notices(self) -> list[Finding]:
         """What the user should hear of, whatever the judges made of it."""
-        return [found for found in self.findings if found.category in ("secret", "injection")]
+        led = {(lead.path, lead.line) for lead in self.leads}
+        return [
+            found
+            for found in self.findings
+            if found.category in ("secret", "injection")
+            or (found.caps and (found.path, found.line) not in led)
+        ]
 
     @property
     def open_disputes(self) -> list[Dispute]:

@@ -92,6 +92,7 @@ class Snapshot(Stored):
     findings: list[Finding] = []
     # Figures from static analysis, a line each.
     facts: list[str] = []
+    is_diff: bool = False
     tests: SuiteRun | None = None
 
     @cached_property

@@ -63,9 +63,12 @@ class Criterion(Authored):
     facts: list[Text] = Field(default=[], description="The categories of finding that bear on it.")
     keywords: list[Text] = Field(default=[], description="Words that mark the passages worth reading.")
 
+    @property
+    def categories(self) -> list[str]:
+        return self.facts or (["security", "secret"] if "secur" in self.id.lower() else [self.id])
+
     def concerns(self, finding: Finding) -> bool:
-        implied = ["security", "secret"] if "secur" in self.id.lower() else [self.id]
-        return finding.category in (self.facts or implied)
+        return finding.category in self.categories
 
 
 class Check(Authored):

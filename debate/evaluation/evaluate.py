@@ -12,7 +12,8 @@ from debate.core.result import Result
 from debate.core.settings import Settings
 from debate.core.spec import Spec
 from debate.panel.progress import Plan, Progress
-from debate.panel.session import Matter, Session
+from debate.panel.registry import Matter
+from debate.panel.session import Session
 from debate.panel.workbench import Workbench
 from debate.subject.capture import Subject, capture, capture_diff, given_path
 from debate.subject.kind import kind_of
@@ -67,6 +68,8 @@ def prepare(
 
 
 def _subjects(job: Job, settings: Settings) -> list[Subject]:
+    if not all(str(path).strip() for path in job.paths):
+        raise InputError("A path is empty; to judge the working directory, name it as `.`.")
     paths = list({os.path.abspath(path): path for path in map(given_path, job.paths)}.values())  # noqa: PTH100
     root, left_out = Path.cwd(), [settings.specs_dir.resolve()]
     if not paths and (job.each or not job.diff):

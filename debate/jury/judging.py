@@ -21,7 +21,8 @@ from debate.jury.submission import Event, Submission, examine, unreadable
 from debate.jury.summary import summary
 from debate.panel import prompts
 from debate.panel.progress import Plan, Progress
-from debate.panel.session import Matter, Session
+from debate.panel.registry import Matter
+from debate.panel.session import Session
 from debate.ranking.arbitration import settle
 from debate.ranking.field import Field
 

@@ -20,10 +20,10 @@ from debate.core.errors import UnfinishedError
 from debate.core.settings import Settings
 from debate.core.text import one_line
 from debate.models.budget import Budget
-from debate.models.faults import OVERFLOW
+from debate.models.faults import OVERFLOW, without_keys
 from debate.models.model import ContextOverflowError
 from debate.models.providers import AgentSeat
-from debate.subject.screening import MASK, mask
+from debate.subject.screening import MASK
 
 CONTEXT_TOKENS = 128_000
 # The programs report no usage, so the budget is charged by size.
@@ -152,12 +152,11 @@ class AgentModel:
         if OVERFLOW.search(said):
             return ContextOverflowError(f"The prompt does not fit {self._name}; lower --context-tokens.")
         # This text is stored, and a program may echo its arguments or a key.
-        keys = [value for name, value in os.environ.items() if name.endswith(("_KEY", "_TOKEN", "_SECRET"))]
         words = [part for word in self._command[1:] for part in (word, word.partition("=")[2])]
-        for secret in filter(None, map(str.strip, (*words, *keys))):
+        for secret in filter(None, map(str.strip, words)):
             said = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, said)
         return UnfinishedError(
-            f"{self._name} exited with {code} ({one_line(mask(said), 200) or 'it said nothing'}); "
+            f"{self._name} exited with {code} ({one_line(without_keys(said), 200) or 'it said nothing'}); "
             "mend that and run again to resume."
         )
 

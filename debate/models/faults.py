@@ -64,7 +64,11 @@ def explained(error: Exception, model: str, key_name: str) -> UnfinishedError:
 def _scrubbed(error: Exception) -> str:
     """Providers echo keys in their errors, and this text is stored."""
     text = str(error).partition("\nTraceback")[0]
+    return one_line(re.sub(r"litellm\.\w+: |\w+(?:Exception|Error):? -? ?", "", without_keys(text)), 200)
+
+
+def without_keys(text: str) -> str:
     for name, value in os.environ.items():
         if len(value.strip()) >= 8 and name.endswith(("_KEY", "_TOKEN", "_SECRET")):
             text = text.replace(value.strip(), MASK)
-    return one_line(re.sub(r"litellm\.\w+: |\w+(?:Exception|Error):? -? ?", "", mask(text)), 200)
+    return mask(text)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from debate.core.call import Message, Prompt
 from debate.core.leads import leads_of, own_checks
-from debate.core.lookup import Lookup
+from debate.core.lookup import EXHIBITS, Lookup
 from debate.core.position import ARBITER_SEAT
 from debate.core.record import digest
 from debate.core.request import Request
-from debate.core.snapshot import Document, Span, merged, without
+from debate.core.snapshot import Document, Finding, Span, merged, without
 from debate.core.text import figure, one_line
 from debate.panel import investigation
 from debate.panel.case import STANCES, Case
@@ -19,6 +19,7 @@ from debate.panel.schema import strict_schema
 from debate.subject.reading import Reading
 
 MOST_LISTED = 40
+MOST_OF_A_CATEGORY = 8
 LINES_AROUND_A_QUOTE = 4
 MOST_CITED_PASSAGES = 20
 LONGEST_LINE_FOUND = 400
@@ -34,9 +35,9 @@ def brief(case: Case, reading: Reading, actions: Sequence[str], room: int) -> Pr
         leads=leads,
         requirements=[mark for mark in case.requirements if mark.status != "unknown"],
         facts=case.snapshot.facts,
-        notices=[found for found in case.snapshot.findings if found.category == "injection"][:MOST_LISTED],
+        notices=_other_findings(case),
         listing=listing(case, reading.shown),
-        is_diff=any(document.changed for document in case.snapshot.documents),
+        is_diff=case.snapshot.is_diff,
         unread=reading.unread,
         most_listed=MOST_LISTED,
         limits=investigation,
@@ -99,7 +100,7 @@ def numbered(
         for number in range(span.first, span.last + 1):
             line = document.lines[number - 1]
             # An exhibit is short already, and must be seen whole to be checked.
-            if longest and len(line) > longest and not span.path.startswith(investigation.EXHIBITS):
+            if longest and len(line) > longest and not span.path.startswith(EXHIBITS):
                 line = line[:longest] + " [line cut short]"
             rows.append(f"{number}{'+' if number in changed else ''}| {line}")
         rows.append(f"</file-{fence}>")
@@ -109,6 +110,16 @@ def numbered(
 def quoted(text: str) -> str:
     """Another judge's words, or a name, as one string that cannot break out of its place."""
     return json.dumps(one_line(text, 2000), ensure_ascii=False)
+
+
+def _other_findings(case: Case) -> list[Finding]:
+    """The first few of each category that are not leads, so that every criterion has its facts."""
+    leads = {lead.finding for lead in leads_of(case.spec)}
+    by_category: dict[str, list[Finding]] = {}
+    for finding in case.snapshot.findings:
+        if finding not in leads:
+            by_category.setdefault(finding.category, []).append(finding)
+    return [finding for found in by_category.values() for finding in found[:MOST_OF_A_CATEGORY]]
 
 
 def _cited_beyond(case: Case, reading: Reading) -> list[Span]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from debate.bus.run import Run
+from debate.core.call import total_usage
 from debate.core.errors import InputError
 from debate.core.position import SEATS, Turn
 from debate.core.settings import Settings
@@ -117,11 +118,12 @@ def take_delivery(settings: Settings, name: str, key: str) -> None:
 
 def _share_for(run: Run, settings: Settings) -> Settings:
     """Workers share no budget, so each of a round's turns may spend a third of what its run has left."""
-    used = run.usage()
+    calls = run.usages()
+    dollars, used = sum(call.cost or 0 for call in calls), total_usage(calls)
     tokens = TOKENS_PER_SUBJECT if settings.max_tokens is None else settings.max_tokens
     return settings.model_copy(
         update={
-            "max_cost": max(settings.max_cost - (used.cost or 0), 0) / len(SEATS),
+            "max_cost": max(settings.max_cost - dollars, 0) / len(SEATS),
             "max_tokens": max(tokens - used.input_tokens - used.output_tokens, 0) // len(SEATS),
             "context_tokens": run.request.context_tokens,
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from debate.bus import publication
 from debate.bus.run import Run
+from debate.core.call import total_usage
 from debate.core.errors import InputError, UnfinishedError
 from debate.core.position import META_SEAT, Turn, seat_name
 from debate.core.request import EXTERNAL
@@ -87,7 +88,9 @@ def current_result(run: Run, problems: Sequence[str] | None = None) -> Result:
     if problems is None:
         failures = ((turn.seat, run.failure(turn)) for turn in run.open_turns())
         problems = [f"{seat_name(seat)}: {why}" for seat, why in failures if why]
-    result = conclude(run.request, run.snapshot, run.debate(), run.usage(), problems, run.survey())
+    result = conclude(
+        run.request, run.snapshot, run.debate(), total_usage(run.usages()), problems, run.survey()
+    )
     return result.model_copy(update={"digest": run.digest()})
 
 

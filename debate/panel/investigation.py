@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from debate.bus.run import Run
 from debate.core.evidence import normal_path
-from debate.core.lookup import EXPERIMENTS, LOOKS, Lookup, Query
+from debate.core.lookup import EXHIBITS, EXPERIMENTS, LOOKS, Lookup, Query
 from debate.core.position import Turn
 from debate.core.record import digest
 from debate.core.snapshot import Document, Span
@@ -23,7 +23,6 @@ MOST_HITS_IN_A_FILE = 8
 MOST_FILES_COPIED = 3_000
 LARGEST_ANSWER_BYTES = 12_000
 LONGEST_PROGRAM = 8_000
-EXHIBITS = "(exhibits)/"
 EXTENSIONS = {"python": "py", "javascript": "js", "typescript": "ts"}
 
 

@@ -63,6 +63,11 @@ def _read(text: str, rubric: Spec) -> Spec:
         criteria.append(criterion)
     checklist = [check.model_dump() | {"criterion": check.criterion or None} for check in draft.checklist]
     try:
-        return Spec.model_validate(rubric.model_dump() | {"criteria": criteria, "checklist": checklist})
+        spec = Spec.model_validate(rubric.model_dump() | {"criteria": criteria, "checklist": checklist})
     except ValidationError as error:
         raise InvalidReply(f"the spec is invalid: {explain(error)}") from error
+    # Otherwise a grave finding would have no criterion to cap.
+    for kept in (c.id for c in rubric.criteria if "security" in c.categories):
+        if all(drafted.id != kept for drafted in draft.criteria):
+            raise InvalidReply(f"the spec must keep a criterion with the id '{kept}'")
+    return spec

@@ -91,7 +91,9 @@ def await_turn(store: Store, name: str, seat: int | None) -> bool:
         if not whole_debate(run):
             return False
         # With no turn open and no controller, nothing would ever open one.
-        idle = 0 if run.open_turns() or run.is_locked("controller") else idle + RESCAN_SECONDS
+        idle = (
+            0 if open_turns(store, run.name, None) or run.is_locked("controller") else idle + RESCAN_SECONDS
+        )
         if idle > LONGEST_IDLE_SECONDS:
             raise InputError(f"Nothing is driving {run.name} just now; run the command that judges it again.")
         time.sleep(RESCAN_SECONDS)

@@ -3,9 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from typing import Self, TypeVar
 
@@ -25,35 +23,15 @@ from debate.panel import prompts
 from debate.panel.case import STANCES
 from debate.panel.controller import Agenda, Controller, preparation, publish_result, whole_debate
 from debate.panel.progress import Plan, Progress
-from debate.panel.surroundings import is_stale, place_of, with_facts
+from debate.panel.registry import Gather, Matter, Registry
+from debate.panel.surroundings import with_facts
 from debate.panel.workbench import Workbench
 from debate.subject import facts
 from debate.subject.capture import Subject
-from debate.subject.git import tracked_under
 from debate.subject.project import Project
 
 T = TypeVar("T")
 R = TypeVar("R")
-# Adds the facts to a snapshot. That takes time, so it is done only for a new run.
-Gather = Callable[[Snapshot], Snapshot]
-
-
-@dataclass
-class Matter:
-    """One subject to be debated, and its run once there is one."""
-
-    subject: Subject
-    question: Question
-    # The spec itself or, if the question has a commission, the rubric that it will be written from.
-    basis: Spec
-    fingerprint: str
-    run: Run | None
-    project: Project | None
-    gather: Gather
-
-    @property
-    def finished(self) -> bool:
-        return self.run is not None and not whole_debate(self.run)
 
 
 class Session:
@@ -70,8 +48,7 @@ class Session:
             Seat(number=n, model=m, stance=s) for n, m, s in zip(SEATS, judges, STANCES, strict=True)
         ]
         self.warn_once = cache(progress.notice)
-        # With --fresh, runs begun after this count as fresh.
-        self.fresh_since = datetime.now(UTC)
+        self.registry = Registry(self.store, settings.fresh, self.warn_once)
         self._bench = bench or Workbench(settings)
         self.controller = Controller(self._bench, self.models, progress, not settings.no_wait)
 
@@ -110,7 +87,7 @@ class Session:
             requirements=list(requirements),
             commission=commission,
             context_tokens=self.settings.context_tokens,
-            confined=self.settings.confine or project is None,
+            confined=self.settings.confine,
             run_code=self.settings.run_code,
         )
         fingerprint = digest(
@@ -126,7 +103,7 @@ class Session:
             question,
             spec,
             fingerprint,
-            self._reusable(fingerprint),
+            self.registry.reusable(fingerprint),
             None if question.confined else project,
             gather,
         )
@@ -154,7 +131,7 @@ class Session:
     def open(self, matters: Sequence[Matter], announce: bool = True) -> list[Run]:
         """Give every matter its run, with a spec."""
         shared = self._convene(matters, announce)
-        return self.in_parallel(lambda matter: self._run_of(matter, shared), matters)
+        return self.in_parallel(lambda matter: self.registry.run_of(matter, shared), matters)
 
     def judge_all(self, matters: Sequence[Matter], announce: bool = True) -> list[Result]:
         """As `open` and then `debate_all`, but the first debates begin while later runs are being made."""
@@ -162,7 +139,7 @@ class Session:
 
         def judge(matter: Matter) -> Result:
             with one_by_one:
-                run = self._run_of(matter, shared)
+                run = self.registry.run_of(matter, shared)
             return self.debate(run)
 
         return self.in_parallel(judge, matters, self._debates_at_once)
@@ -209,29 +186,10 @@ class Session:
         if written or not commissioned:
             return written
         # The meta-judge runs once, however many subjects there are.
-        lead = self._run_of(commissioned[0], None)
+        lead = self.registry.run_of(commissioned[0], None)
         if problems := self.controller.drive(lead, preparation):
             raise UnfinishedError(" ".join(problems))
         return lead.spec
-
-    def _reusable(self, fingerprint: str) -> Run | None:
-        run = self.store.find(fingerprint)
-        if run and self.settings.fresh and run.request.created_at < self.fresh_since:
-            return None
-        if run and run.name in self._tracked:
-            self.warn_once(f"{run.name} is tracked by git, so it could be forged and is not reused.")
-        elif run and is_stale(run):
-            self.warn_once(f"A file that the judges of {run.name} read has changed, so it is not reused.")
-        else:
-            return run
-        return None
-
-    @cached_property
-    def _tracked(self) -> set[str]:
-        paths = [path.split("/") for path in tracked_under(self.store.folder)]
-        return {
-            parts[1].partition(".")[0] for parts in paths if parts[0] in ("runs", "reports") and parts[1:]
-        }
 
     def _summon(self, models: Sequence[str]) -> None:
         if self.settings.broker:
@@ -249,17 +207,3 @@ class Session:
                 self.models.agent(model).require_program()
             elif model != EXTERNAL:
                 self.models.hosted(model).require_key()
-
-    def _run_of(self, matter: Matter, written: Spec | None) -> Run:
-        # Two commands started together, or two equal entries, would otherwise both pay.
-        with self.store.lock(matter.fingerprint):
-            run = matter.run or self._reusable(matter.fingerprint) or self._create(matter)
-            spec = written if matter.question.commission else matter.basis
-            if spec and not run.has_spec:
-                run.publish_spec(spec)
-        return run
-
-    def _create(self, matter: Matter) -> Run:
-        snapshot = matter.gather(matter.subject.snapshot)
-        place = place_of(matter.project, snapshot, self.store) if matter.project else None
-        return self.store.create(matter.subject.stem, matter.fingerprint, matter.question, snapshot, place)

@@ -4,9 +4,9 @@ import os
 
 from debate.bus.run import Run
 from debate.bus.store import Store
+from debate.core.lookup import EXHIBITS
 from debate.core.request import Place
 from debate.core.snapshot import Snapshot
-from debate.subject.capture import REMOVED_LINES
 from debate.subject.project import Project
 
 
@@ -16,17 +16,16 @@ def with_facts(snapshot: Snapshot) -> Snapshot:
     facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
     # A change answers for its own lines only.
     changed = {(document.path, line) for document in snapshot.documents for line in document.changed}
-    is_diff = changed or REMOVED_LINES in snapshot.by_path
-    findings = [found for found in facts.findings if not is_diff or (found.path, found.line) in changed]
-    return Snapshot(
-        documents=snapshot.documents, skipped=snapshot.skipped, findings=findings, facts=facts.summary()
-    )
+    findings = [
+        found for found in facts.findings if not snapshot.is_diff or (found.path, found.line) in changed
+    ]
+    return snapshot.model_copy(update={"findings": findings, "facts": facts.summary()})
 
 
 def place_of(project: Project, snapshot: Snapshot, store: Store) -> Place | None:
     """None for a subject from elsewhere, whose judges have no business in this project."""
     first = snapshot.documents[0].path
-    if not (project.base / first).resolve().is_relative_to(project.root):
+    if not project.paths or not (project.base / first).resolve().is_relative_to(project.root):
         return None
     return Place(
         root=os.path.relpath(project.root, store.folder.resolve()),
@@ -47,6 +46,7 @@ def project_of(run: Run, as_judged: bool = True) -> Project | None:
 
 def is_stale(run: Run) -> bool:
     """Whether a file that a judge looked at has changed since."""
-    seen = run.joined(look for look in run.debate().lookups if not look.is_experiment) if run.has_spec else {}
+    lookups = run.debate().lookups if run.has_spec else []
+    seen = {path: document for path, document in run.joined(lookups).items() if not path.startswith(EXHIBITS)}
     project = project_of(run, as_judged=False) if seen else None
     return project is not None and any(project.document(path) != document for path, document in seen.items())

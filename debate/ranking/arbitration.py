@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from debate.core.contest import Meeting
 from debate.panel.controller import independent_round
-from debate.panel.session import Matter, Session
+from debate.panel.registry import Matter
+from debate.panel.session import Session
 from debate.ranking.field import Field
 from debate.ranking.head_to_head import meeting_spec, meeting_subject
 from debate.ranking.order import pair

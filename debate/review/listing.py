@@ -47,18 +47,20 @@ def stored(specs_dir: Path, with_members: bool) -> list[Listed]:
                     cost=result.get("usage", {}).get("cost"),
                 )
             )
-    shown = [run for name, run in runs.items() if with_members or name not in members]
+    shown = [run for name, run in runs.items() if (with_members or name not in members) and run["status"]]
     return sorted(rankings + shown, key=lambda listed: listed["created_at"], reverse=True)
 
 
 def _run(name: str, folder: str) -> Listed:
     result = _read(folder, "result.json") or _read(folder, "request.json")
+    # With no request it was never begun, and has no status.
+    unread = "damaged" if not result and Path(folder, "request.json").exists() else ""
     return Listed(
         run=name,
         kind="evaluate",
         created_at=result.get("created_at", ""),
         subject=result.get("subject", ""),
-        status=result.get("status", "incomplete" if result else "damaged"),
+        status=result.get("status", "incomplete" if result else unread),
         score=result.get("score"),
         open_disputes=sum(not dispute.get("resolved") for dispute in result.get("disputes", [])),
         cost=result.get("usage", {}).get("cost"),

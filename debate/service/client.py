@@ -20,7 +20,7 @@ def located(order: Order) -> Order:
     """With whatever names a file made absolute, since the service has a working directory of its own."""
 
     def absolute(text: str | None) -> str | None:
-        return str(Path(text).absolute()) if text and os.path.lexists(text) else text
+        return str(Path(text).absolute()) if text and os.path.isfile(text) else text  # noqa: PTH113
 
     paths = [
         str(Path(path if os.path.lexists(path) else path.replace("\\", "/")).absolute())

@@ -96,7 +96,7 @@ class Service:
             settings = self._settings.model_copy(update={"fresh": order.fresh})
             session, matters = prepare(job_within(self._root, order), settings, Progress(), self._bench)
             # A fresh run that was begun for this request is resumed, not begun again.
-            session.fresh_since = datetime.fromtimestamp(arrived, UTC)
+            session.registry.fresh_since = datetime.fromtimestamp(arrived, UTC)
             results = session.judge_all(matters, announce=False)
         except InputError as error:
             self._reject(name, str(error))

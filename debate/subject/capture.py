@@ -11,6 +11,7 @@ from debate.core.errors import InputError
 from debate.core.snapshot import Document, Finding, Skipped, Snapshot
 from debate.core.text import printable
 from debate.subject import diff
+from debate.subject.git import checkout_of
 from debate.subject.screening import screen
 from debate.subject.source import UnreadableError, followed, is_generated, read_source, real_path
 from debate.subject.walk import MOST_FILES, walk
@@ -49,7 +50,8 @@ class Collector:
     def name(self, path: Path) -> str:
         return name_from(self.root, path)
 
-    def add(self, name: str, text: str) -> None:
+    def add(self, name: str, text: str, real_name: str = "") -> None:
+        """`real_name` is a link's target, which may be a kind of file whose every value is secret."""
         content = hashlib.sha256(text.encode()).hexdigest()
         if name in self.documents:
             if content != self._digests[name]:
@@ -60,14 +62,17 @@ class Collector:
             limits = f"{LARGEST_SUBJECT_BYTES:,} bytes and {MOST_FILES:,} files"
             raise InputError(f"The subject is past the limit of {limits}; judge a part of it.")
         masked, findings = screen(name, text)
+        if real_name and real_name != Path(name).name:
+            masked = screen(real_name, masked)[0]
         self.documents[name] = Document(path=name, text=masked)
         self._findings += findings
         self._digests[name] = content
 
     def add_named(self, path: Path) -> None:
         """A file that was asked for by name must be usable."""
+        target = followed(path, self.root)
         try:
-            self.add(self.name(path), read_source(followed(path, self.root)))
+            self.add(self.name(path), read_source(target), target.name)
         except UnreadableError as error:
             raise InputError(f"{path} {error}.") from error
 
@@ -86,13 +91,14 @@ class Collector:
             if text := self.read_found(path):
                 self.add(self.name(path), text)
 
-    def subject(self, label: str, stem: str) -> Subject:
+    def subject(self, label: str, stem: str, is_diff: bool = False) -> Subject:
         if not self.documents:
             reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.skipped[:3])
             raise InputError(f"{label} holds nothing to judge{reasons}.")
         snapshot = Snapshot(
             documents=[self.documents[name] for name in sorted(self.documents)],
             skipped=self.skipped,
+            is_diff=is_diff,
             findings=sorted(self._findings, key=lambda finding: (finding.path, finding.line)),
         )
         content = repr((sorted(self._digests.items()), [document.changed for document in snapshot.documents]))
@@ -115,25 +121,32 @@ def capture(paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) 
 def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
     """The changed files whole, with their new lines marked, and a list of the lines taken out."""
     collector, removals = Collector(root), []
-    earlier = diff.earlier_texts(root, diff.base_of(root, ref), [collector.name(path) for path in paths])
-    for relative, before in earlier.items():
-        path, name = root / relative, collector.name(root / relative)
-        behind_link = real_path(path.parent) != collector.root / Path(relative).parent
+    base, names = diff.base_of(root, ref), sorted(collector.name(path) for path in paths)
+    whole_checkout = collector.name(checkout_of(root) or root)
+    for relative, before in diff.earlier_texts(root, base, names or [whole_checkout]).items():
+        path = Path(os.path.normpath(collector.root / relative))
+        behind_link, name = real_path(path.parent) != path.parent, collector.name(path)
         if behind_link or is_generated(path) or any(map(real_path(path).is_relative_to, left_out)):
             continue
         after = (collector.read_found(path) if os.path.lexists(path) else None) or ""
         if after == before:
             continue
+        # Compared unmasked, or a live key that replaces a placeholder would be no change.
+        changed, removed = diff.compare(name, before, after, screen(name, before)[0])
         if after:
             collector.add(name, after)
-            after = collector.documents[name].text
-        changed, removed = diff.compare(name, screen(name, before)[0], after)
-        if after:
-            collector.documents[name] = Document(path=name, text=after, changed=changed)
+            collector.documents[name] = Document(
+                path=name, text=collector.documents[name].text, changed=changed
+            )
         removals.append(removed)
     if any(removals):
         collector.add(REMOVED_LINES, "".join(removals))
-    return collector.subject(f"The change since {ref}", f"{collector.root.name}-diff")
+    only = names[0] if len(names) == 1 and names != ["."] else ""
+    return collector.subject(
+        f"The change{f' to {only}' * bool(only)} since {ref}",
+        f"{Path(only).stem or collector.root.name}-diff",
+        is_diff=True,
+    )
 
 
 def given_path(text: str | Path) -> Path:

@@ -47,8 +47,9 @@ def earlier_texts(folder: Path, base: str, limits: Sequence[str]) -> dict[str, s
     return texts
 
 
-def compare(path: str, before: str, after: str) -> tuple[list[int], str]:
-    """The lines of `after` that are new, and the lines taken out as a patch."""
+def compare(path: str, before: str, after: str, masked_before: str) -> tuple[list[int], str]:
+    """The lines of `after` that are new, and the lines taken out, masked, as a patch."""
+    shown = masked_before.split("\n")
     old, new = before.removesuffix("\n").split("\n"), after.removesuffix("\n").split("\n")
     changed: list[int] = []
     removed = []
@@ -57,7 +58,7 @@ def compare(path: str, before: str, after: str) -> tuple[list[int], str]:
             changed += range(new_start + 1, new_end + 1)
         if tag in ("replace", "delete") and before:
             removed.append(f"@@ {path}, removed at what is now line {new_start + 1}\n")
-            removed += [f"-{line}\n" for line in old[start:end]]
+            removed += [f"-{line}\n" for line in shown[start:end]]
     return changed, "".join(removed)
 
 

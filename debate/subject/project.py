@@ -14,7 +14,18 @@ from debate.subject.screening import screen
 from debate.subject.source import UnreadableError, is_generated, read_source
 from debate.subject.walk import walk
 
-MARKERS = (".git", "package.json", "pyproject.toml", "go.mod", "Cargo.toml", "pom.xml")
+MARKERS = (
+    ".git",
+    "package.json",
+    "pyproject.toml",
+    "go.mod",
+    "Cargo.toml",
+    "pom.xml",
+    "setup.py",
+    "build.gradle",
+    "Gemfile",
+    "composer.json",
+)
 MOST_NEIGHBOURS = 120
 
 
@@ -34,7 +45,7 @@ class Project:
         try:
             found = walk(self.root, self._left_out)
         except InputError:
-            # Past the limits for a folder. Judges are then told that there is nothing else to read.
+            # Past the limits for a folder. Judges are then confined to the subject, and told so.
             found = []
         return dict(sorted((name_from(self.base, path), path) for path in found if not is_generated(path)))
 
@@ -66,9 +77,10 @@ class Project:
 
 
 def project_around(base: Path, left_out: Collection[Path], within: Path | None = None) -> Project | None:
-    """The nearest folder that looks like a project, else `base`; but never the user's home or above."""
+    """The nearest folder that looks like a project, else `within`; but never the user's home or above."""
     home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111
     folders = [folder for folder in (base, *base.parents) if not home.is_relative_to(folder)]
     folders = [folder for folder in folders if not within or folder.is_relative_to(within)]
     marked = (folder for folder in folders if any((folder / marker).exists() for marker in MARKERS))
-    return Project(next(marked, base), base, left_out) if folders else None
+    root = next(marked, within if within in folders else None)
+    return Project(root, base, left_out) if root else None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from debate.core.errors import InputError
 from debate.subject.capture import given_path
-from debate.subject.screening import mask
+from debate.subject.screening import mask, screen
 from debate.subject.source import UnreadableError, followed, read_source
 
 LONGEST_TASK = 60_000
@@ -18,7 +18,8 @@ def read_task(task: str | Path, may_name_file: bool = True) -> str:
     text, path = str(task), given_path(task)
     if may_name_file and (isinstance(task, Path) or names_a_file(text)):
         try:
-            text = read_source(followed(path, Path.cwd()))
+            target = followed(path, Path.cwd())
+            text = screen(target.name, read_source(target))[0]
         except UnreadableError as error:
             raise InputError(f"{path} {error}.") from error
     if len(text) > LONGEST_TASK:
