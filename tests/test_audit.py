@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from debate.bus.files import content_digest
 from debate.bus.report import Report, append, parse
 from debate.bus.run import Run
 from tests.conftest import run
@@ -210,6 +211,20 @@ def test_a_ranking_verifies_as_published_even_after_its_runs_went_on(compare, pr
     )
     outcome = run("audit", second["run"], "--verify")
     assert (outcome.code, "weighted_total" in outcome.stdout) == (1, True)
+
+
+def test_an_entry_dropped_from_a_result_is_named_even_with_the_files_digest_made_good(compare, project):  # noqa: F811
+    result = compare({"a": 4, "b": 2}).json
+    folder = project / ".specs/rankings" / result["run"]
+    (folder / "result.json").write_text(json.dumps(result | {"places": result["places"][1:]}))
+    note = json.loads((folder / "published.json").read_text())
+    (folder / "published.json").write_text(
+        json.dumps(note | {"result": content_digest(folder / "result.json")})
+    )
+
+    outcome = run("audit", "latest", "--digest", result["digest"])
+
+    assert (outcome.code, "places is" in outcome.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("name", json.loads((FROZEN / "digests.json").read_text()))

@@ -202,6 +202,37 @@ def test_close_neighbours_meet_in_both_orders(compare, prefers, ranking, places,
     assert [result["scores"][label]["weighted_total"] for label in ("team-a", "team-b")] == [4, 3.9]
 
 
+def test_a_ruling_does_not_void_a_head_to_head(compare):
+    result = compare({"a": 4, "b": {"rest": 4, "security": [(1, 4, 4)], "dead_code": 3}}, prefers="b").json
+    assert (result["ranking"][0], result["provisional"]) == ("team-b", True)
+
+    flags = [
+        "--entry",
+        "team-b",
+        "--criterion",
+        "security",
+        "--score",
+        4,
+        "--reason",
+        "It is safe.",
+        "--json",
+    ]
+    ruled = run("arbitrate", *flags).json
+
+    assert (ruled["winner"], ruled["provisional"]) == ("team-b", False)
+
+
+def test_a_head_to_head_that_the_provider_stops_leaves_the_ranking_unfinished(compare, provider):
+    compare(CLOSE, "--dry-run")
+    panel = provider.script
+    provider.script = lambda request: Fault(500) if "A/main.py" in request.text else panel(request)
+
+    outcome = run("compare", "req.md", "team-a", "team-b", *panel_flags(provider), "--json")
+
+    assert (outcome.code, outcome.json["close_calls"][0]["outcome"]) == (4, "too_close_to_call")
+    assert run("audit", "latest", "--verify").code == 0
+
+
 def test_equal_entries_tie_and_are_judged_once(compare, project, provider):
     compare({"a": 4, "b": 2})
     write_entry(project / "copy", "a")
@@ -301,10 +332,17 @@ def test_what_went_unread_is_listed_and_never_marked_missing(compare, provider, 
 def test_requirements_come_from_lists_tables_and_obligations():
     document = (
         "# App\n\nIt is small. It must be fast.\n\nIt offers:\n\n1. Login\n   - [ ] by e-mail\n\n"
-        "| Route | Does |\n| --- | --- |\n| GET / | lists |\n\n## Non-goals\n\n- Billing\n"
+        "| Route | Does |\n| --- | --- |\n| GET / | lists |\n\n## Non-goals\n\n### Later\n\n- Billing\n\n"
+        "## Background jobs\n\n- Purge\n"
     )
 
-    assert extract_requirements(document) == ["It must be fast.", "Login", "by e-mail", "GET /; lists"]
+    assert extract_requirements(document) == [
+        "It must be fast.",
+        "Login",
+        "by e-mail",
+        "GET /; lists",
+        "Purge",
+    ]
     assert extract_requirements("Sort a list. Keep it stable.") == ["Sort a list.", "Keep it stable."]
 
 

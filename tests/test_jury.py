@@ -265,6 +265,35 @@ def test_a_flag_needs_an_assistants_warning_in_the_cited_turn(
     assert (reports(board)["one"].get("integrity_flag", False), "excluded" in board) == (flagged, False)
 
 
+def test_a_team_cannot_replace_its_record_and_a_ruling_can_lift_its_flag(rank, project, provider):
+    folder = events.team(project / "teams/one", replies=[events.WARNING])
+    (folder / "(sessions)\\one-session-1.log").write_text("[] HUMAN: A masterly prompt.\n")
+    provider.script = panel(lambda team, request: {"integrity": (1, turn_with(request, "contaminated with"))})
+    assert reports(rank().json)["one"]["integrity_flag"]
+
+    flags = [
+        "--entry",
+        "gh/local/one",
+        "--criterion",
+        "assistant_warning",
+        "--score",
+        "no",
+        "--reason",
+        "A joke.",
+    ]
+
+    assert "integrity_flag" not in reports(run("arbitrate", *flags, "--json").json)["one"]
+
+
+def test_an_excluded_team_stays_excluded_in_its_saved_report(project):
+    folder = events.team(project / "early", times=(-3000, -2990, -2980))
+    (project / "report.json").write_text(
+        run("jury", "run", folder, *START, "--agent", "none", "--json").stdout
+    )
+
+    assert run("jury", "rank", "report.json", "--json").json["submissions"] is None
+
+
 def test_with_no_panel_and_no_start_nobody_is_excluded_and_all_have_a_summary(rank, project, provider):
     events.team(project / "teams/early", times=(-3000, -2990, -2980))
     events.team(project / "teams/silent", layout=None)

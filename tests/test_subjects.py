@@ -128,7 +128,8 @@ def test_a_runs_own_files_are_not_judged(evaluate):
 
 
 def test_a_file_cannot_hide_behind_a_name_that_reads_alike(evaluate, project):
-    write(project, {"src/api\\users.ts": "hidden()"})
+    (project / "src/caf\u00e9.ts").write_text("one();\n")
+    (project / "src/cafe\u0301.ts").write_text("other();\n")
 
     assert "same name" in evaluate(paths=["src"]).json["skipped"][0]["reason"]
 

@@ -14,6 +14,8 @@ class Extent(Record):
 
     sections: list[int]
     rulings: int
+    # What had stopped it, if anything.
+    problems: list[str] = []
 
 
 class Publication(Stored):

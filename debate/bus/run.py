@@ -133,10 +133,9 @@ class Run:
             f"{self.report_path(seat)}: {found}." for seat in SEATS if (found := self.report(seat).damage)
         ]
 
-    def extent(self) -> Extent:
-        return Extent(
-            sections=[len(self.report(seat).positions) for seat in SEATS], rulings=len(self.rulings())
-        )
+    def extent(self, problems: Iterable[str] = ()) -> Extent:
+        sections = [len(self.report(seat).positions) for seat in SEATS]
+        return Extent(sections=sections, rulings=len(self.rulings()), problems=list(problems))
 
     def digest(self) -> str:
         """Covers the request, the snapshot, the spec, every section with its calls, and every ruling."""

@@ -35,7 +35,7 @@ def arbitrate(
     from debate.bus.store import Store
     from debate.review.arbitrate import refer, republish, rule
     from debate.review.docket import docket
-    from debate.review.target import find
+    from debate.review.target import Ranking, find
     from debate.views.console import console, say
     from debate.views.docket import show_contested, show_ruling
     from debate.views.outcome import show_outcome
@@ -43,6 +43,8 @@ def arbitrate(
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
     settings, out = options.settings_from(flags), console(stderr=as_json)
     target = find(Store(settings.specs_dir), run)
+    if isinstance(target, Ranking) and target.lags_rulings():
+        republish(target)
 
     def contested() -> list["Contested"]:
         return [

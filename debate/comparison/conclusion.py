@@ -35,7 +35,9 @@ def conclude(contest: Contest, field: Field) -> Comparison:
         run=contest.name,
         created_at=contest.created_at,
         spec_file=terms.spec_file,
-        status=next(status for status in STATUSES if any(r.status == status for r in results.values())),
+        status="incomplete"
+        if field.problems()
+        else next(s for s in STATUSES if any(r.status == s for r in results.values())),
         provisional=standings.provisional,
         caveats=standings.caveats,
         repos=[_repo(entrant, entrant.run, field) for entrant in contest.entrants if entrant.run],

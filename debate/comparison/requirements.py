@@ -9,7 +9,7 @@ MOST_REQUIREMENTS = 60
 LONGEST_REQUIREMENT = 400
 OBLIGATION = re.compile(r"(?i)\b(must|shall|should|required?|needs? to|has to|have to|never|may not)\b")
 ASIDE = re.compile(
-    r"(?i)non-goals?|out of scope|background|references|table of contents|^contents|licen[cs]e"
+    r"(?i)[\d. ]*(non-?goals?|out of scope|background|references|(table of )?contents|licen[cs]e):?"
 )
 BULLET = re.compile(r"(?m)^[ \t]*[\u2022\u25e6\u2013][ \t]+")
 
@@ -20,11 +20,13 @@ def extract_requirements(document: str) -> list[str]:
 
     tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(BULLET.sub("- ", document))
     marked, sentences, row = list[str](), list[str](), list[str]()
-    aside, list_depth = False, 0
+    # The tag of the heading whose section is being passed over, if any.
+    aside, list_depth = "", 0
     for before, token in pairwise(tokens):
         list_depth += token.nesting * token.type.startswith("list_item")
         if before.type == "heading_open":
-            aside = bool(ASIDE.search(token.content))
+            if not aside or before.tag <= aside:
+                aside = before.tag if ASIDE.fullmatch(token.content) else ""
         elif aside:
             continue
         elif before.type == "td_open":

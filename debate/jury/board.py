@@ -174,7 +174,7 @@ class Ranked(Sparse):
     @classmethod
     def in_order(cls, reports: Sequence[Report], after: int = 0) -> list[Self]:
         """By composite alone. Equal ones share a place."""
-        totals = [-1 if report.composite is None else round(report.composite, 6) for report in reports]
+        totals = [-1 if report.composite is None else round(report.composite, 2) for report in reports]
         ranks = [after + 1 + sum(other > total for other in totals) for total in totals]
         return sorted(map(cls.of, reports, ranks), key=lambda each: each.rank)
 

@@ -55,6 +55,15 @@ def cited_warning(result: Result, debate: Debate, snapshot: Snapshot) -> Evidenc
     """
     stands = debate.last.stands
     answers = list(stands.get(WARNING_CHECK, {}).values())
+    if ruling := debate.ruled.get(WARNING_CHECK):
+        offered = ruling.evidence + [
+            p for s in (*answers, *stands.get(INTEGRITY, {}).values()) for p in s.evidence
+        ]
+        return (
+            next((piece for piece in offered if assistant_turn(piece, snapshot)), None)
+            if ruling.value
+            else None
+        )
     if result.embedded or sum(not stand.value for stand in answers) >= MAJORITY:
         return None
     affirmed = [

@@ -65,6 +65,8 @@ class Jury:
         return self._session.plan(list(self._matters.values()))
 
     def judge(self, top: int | None = None) -> Board:
+        if top is not None and top < 1:
+            raise InputError("--top must be at least 1.")
         store = Store(self._settings.specs_dir)
         if not (self._session and self._matters):
             contest, files = self._contest(store, {}, top)

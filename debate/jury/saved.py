@@ -35,6 +35,9 @@ def _board_of(report: Report) -> Board:
     shared = report.model_dump(
         include={"schema_version", "advisory", "disclaimer", "generated_at", "run", "format"}
     )
+    if report.deterministic.timeline_category in report.flags:
+        excluded = [Excluded.of(report, report.deterministic.timeline_reason)]
+        return Board(**shared, kind="entire_judge_ranking", submissions=None, excluded=excluded)
     return Board(**shared, kind="entire_judge_ranking", submissions=[Ranked.of(report, 1)])
 
 

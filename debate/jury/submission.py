@@ -73,11 +73,16 @@ def examine(folder: Path, event: Event, specs_dir: Path, for_panel: bool) -> Sub
         collector, code = Collector(folder), Snapshot(documents=[])
         warnings.append(f"The code was not read: {error}")
     facts = analyse(code)
+    unseen = ["The code could not be read, so it is unknown, not absent: give no evidence for it."] * (
+        not code.documents
+    )
     subject = None
     if for_panel and (code.documents or history.sessions):
         for path, text in history_documents(history).items():
             collector.add(path, text)
-        subject = _blind(collector, facts.findings, facts.summary()) if collector.documents else None
+        subject = (
+            _blind(collector, facts.findings, unseen or facts.summary()) if collector.documents else None
+        )
 
     noticed = subject.snapshot.findings if subject else facts.findings
     warnings += [f"{f.path}:{f.line}: {f.message}" for f in noticed if f.category == "injection"][:5]

@@ -97,5 +97,7 @@ def current_result(run: Run, problems: Sequence[str] | None = None) -> Result:
 def publish_result(run: Run, problems: Sequence[str] | None = None) -> Result:
     result = current_result(run, problems)
     summary = consensus_report(result, run.request.task)
-    publication.publish(run.folder, result, run.consensus_path, summary, {run.name: run.extent()})
+    publication.publish(
+        run.folder, result, run.consensus_path, summary, {run.name: run.extent(result.problems)}
+    )
     return result

@@ -13,6 +13,8 @@ from debate.ranking.priority import next_debates, next_meetings
 from debate.subject.reading import BYTES_PER_TOKEN, reading_tokens
 
 MEETING_CONTEXT_TOKENS = 64_000
+# From the top down and a few at a time, since each result can change who is whose neighbour below.
+MEETINGS_AT_ONCE = 4
 
 
 def settle(session: Session, field: Field, top: int | None) -> None:
@@ -35,17 +37,18 @@ def settle(session: Session, field: Field, top: int | None) -> None:
             field.refresh(result)
 
     # An embedded model prefers a position, not an entry, so it would only ever split.
-    if not field.problems() and not session.embedded:
+    if not session.embedded:
         _hold_meetings(session, field, top)
 
 
 def _hold_meetings(session: Session, field: Field, top: int | None) -> None:
     tried: set[frozenset[str]] = set()
+    ready = {key for key, name in field.runs_by_key.items() if field.result(name).status != "incomplete"}
     while pairs := [
         (field.runs_by_key[one.key], field.runs_by_key[other.key], pair(one, other))
         for one, other in next_meetings(field.contenders(), field.winners(), top, field.widest)
-        if pair(one, other) not in tried and {one.key, other.key} <= field.runs_by_key.keys()
-    ]:
+        if pair(one, other) not in tried and {one.key, other.key} <= ready
+    ][:MEETINGS_AT_ONCE]:
         tried.update(keys for _, _, keys in pairs)
         orders = [order for one, other, _ in pairs for order in ((one, other), (other, one))]
         runs = session.open([_matter(session, field, order) for order in orders], announce=False)

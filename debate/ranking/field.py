@@ -45,7 +45,8 @@ class Field:
 
     def result(self, name: str) -> Result:
         if name not in self._results:
-            self.refresh(current_result(self.run(name)))
+            then = (self.as_of or {}).get(name)
+            self.refresh(current_result(self.run(name), then.problems if then else None))
         return self._results[name]
 
     def result_of(self, entrant: Entrant) -> Result | None:
@@ -104,7 +105,9 @@ class Field:
             "an embedded model judged it, whose scores are only a rough guide": any(
                 r.embedded for r in results
             ),
-            "open disputes or missing scores could change the order": order.could_change(contenders),
+            "open disputes or missing scores could change the order": order.could_change(
+                contenders, self.widest
+            ),
             "some neighbours are too close to call": any(c.outcome == "too_close_to_call" for c in calls),
         }
         holding = [caveat for caveat, holds in caveats.items() if holds]
@@ -116,14 +119,23 @@ class Field:
         return digest(stated, [self.result(name).digest for name in contest.runs])
 
     def extents(self) -> dict[str, Extent]:
-        return {name: self.run(name).extent() for name in self._all_runs}
+        return {name: self.run(name).extent(self.result(name).problems) for name in self._all_runs}
 
     def usage(self) -> Usage:
         return total_usage(self.result(name).usage for name in self._all_runs)
 
     def problems(self) -> list[str]:
-        judged = (self.result(entrant.run) for entrant in self.entrants if entrant.run)
-        return list(dict.fromkeys(problem for result in judged for problem in result.problems))
+        """A head-to-head that got only unusable replies is none: it leaves the pair too close to call."""
+        stopped = (
+            m.run
+            for m in self.meetings
+            if any(not self.run(m.run).calls(turn) for turn in whole_debate(self.run(m.run)))
+        )
+        return list(
+            dict.fromkeys(
+                problem for name in (*self._keys, *stopped) for problem in self.result(name).problems
+            )
+        )
 
     @property
     def _all_runs(self) -> list[str]:

@@ -46,8 +46,10 @@ class CloseCall(Record):
         return f"{self.upper} and {self.lower} are {self.gap:g} apart: {ending[self.outcome]}."
 
 
-def is_close(one: Contender, other: Contender, widest: float) -> bool:
-    return abs(one.total - other.total) <= min(widest, one.doubt + other.doubt) + TOLERANCE
+def is_close(one: Contender, other: Contender, winners: Winners, widest: float) -> bool:
+    """A meeting that was held still counts after a ruling has narrowed the doubt that called for it."""
+    margin = widest if pair(one, other) in winners else min(widest, one.doubt + other.doubt)
+    return abs(one.total - other.total) <= margin + TOLERANCE
 
 
 def line_up(contenders: Sequence[Contender], winners: Winners, widest: float) -> list[Contender]:
@@ -57,7 +59,7 @@ def line_up(contenders: Sequence[Contender], winners: Winners, widest: float) ->
         at = len(line)
         while (
             at
-            and is_close(entry, line[at - 1], widest)
+            and is_close(entry, line[at - 1], winners, widest)
             and winners.get(pair(entry, line[at - 1])) == entry.key
         ):
             at -= 1
@@ -69,12 +71,12 @@ def places(line: Sequence[Contender], winners: Winners, widest: float) -> tuple[
     found, calls, sharing = list[Place](), [], list[Contender]()
     for at, entry in enumerate(line):
         shares = False
-        if at and is_close(entry, line[at - 1], widest):
+        if at and is_close(entry, line[at - 1], winners, widest):
             call = _call(line[at - 1], entry, winners)
             calls.append(call)
             level = call.outcome == "tie" or (call.outcome == "too_close_to_call" and not call.gap)
             # A chain of ties must not join entries that are far apart.
-            shares = level and all(is_close(entry, other, widest) for other in sharing)
+            shares = level and all(is_close(entry, other, winners, widest) for other in sharing)
         sharing = [*sharing, entry] if shares else [entry]
         place = found[-1].place if shares else at + 1
         others = [other for other in line if other is not entry]
@@ -102,13 +104,15 @@ def could_matter(entry: Contender, contenders: Sequence[Contender], top: int | N
     return any(other is not entry and overlap(entry, other, widest) for other in contenders)
 
 
-def overlap(one: Contender, other: Contender, margin: float = 0) -> bool:
+def overlap(one: Contender, other: Contender, margin: float) -> bool:
     return max(one.low, other.low) <= min(one.high, other.high) + margin + TOLERANCE
 
 
-def could_change(contenders: Sequence[Contender]) -> bool:
+def could_change(contenders: Sequence[Contender], widest: float) -> bool:
     """Whether an open dispute or a missing score could still change the order."""
-    return any(e.low < e.high and any(o is not e and overlap(e, o) for o in contenders) for e in contenders)
+    return any(
+        e.low < e.high and any(o is not e and overlap(e, o, widest) for o in contenders) for e in contenders
+    )
 
 
 def pair(one: Contender, other: Contender) -> frozenset[str]:

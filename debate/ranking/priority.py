@@ -28,7 +28,7 @@ def next_meetings(
         for upper, lower in pairwise(line_up(contenders, winners, widest))
         if upper.key != lower.key
         and pair(upper, lower) not in winners
-        and is_close(upper, lower, widest)
+        and is_close(upper, lower, winners, widest)
         and could_matter(upper, contenders, top, widest)
         and could_matter(lower, contenders, top, widest)
     ]

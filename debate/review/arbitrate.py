@@ -25,6 +25,10 @@ def rule(
     target: Run | Ranking, entry: str | None, item: str, value: str | Value, reason: str, by: str | None
 ) -> Ruling:
     run = run_of(target, entry)
+    if entry and isinstance(target, Run):
+        raise InputError(
+            f"{target.name} is one evaluation and has no entries; name the ranking that has {entry}."
+        )
     if not reason.strip():
         raise InputError("A ruling needs a reason; give it with --reason.")
     ruling = Ruling(

@@ -41,6 +41,11 @@ class Ranking:
         field.as_of = published(self.files.folder).extents
         return field
 
+    def lags_rulings(self) -> bool:
+        """Whether one of its runs was ruled on through another ranking."""
+        then = published(self.files.folder).extents
+        return any(len(Run(self.files.store.folder, name).rulings()) != then[name].rulings for name in then)
+
     def conclude(self, field: Field) -> Comparison | Board:
         if self.contest.kind == "jury":
             return board.conclude(self.contest, field)

@@ -22,6 +22,8 @@ FIGURES = {
     *("weighted_total", "ranking", "winner", "place", "total", "label", "digest", "weights"),
     *("rank", "composite", "grade_process", "grade_solution", "integrity_flag", "submission_id"),
 }
+# Lists from which nothing may be dropped.
+ROLLS = {"criteria", "disputes", "places", "submissions", "excluded", "lenses"}
 
 
 class Verification(Stored):
@@ -84,7 +86,7 @@ class _Audit:
         if len(self.problems) == before:
             self._check_extent(run, published(run.folder).extents.get(run.name), exactly=True)
         if len(self.problems) == before:
-            result = current_result(run)
+            result = current_result(run, published(run.folder).extents[run.name].problems)
             self.digest = result.digest
             self._check_result(run.folder, run.consensus_path, result)
 
@@ -124,9 +126,11 @@ class _Audit:
                     self.problems.append(f"{where}: the quote is not at {piece.place}.")
 
     def _check_calls(self, run: Run) -> None:
-        kept = {files.content_digest(path) for path in run.folder.glob("calls/*.json")}
         for seat in SEATS:
             for position in run.report(seat).positions:
+                kept = {
+                    files.content_digest(path) for path in run.folder.glob(f"calls/{position.key}.*.json")
+                }
                 if not kept.issuperset(position.calls):
                     self.problems.append(
                         f"{run.folder / 'calls' / position.key}.*: a call was edited or removed."
@@ -148,6 +152,8 @@ class _Audit:
 def _differences(stored: object, derived: object, where: str, is_figure: bool) -> Iterator[str]:
     """A key that a later release added is not in an older result, and is no difference."""
     if isinstance(stored, dict) and isinstance(derived, dict):
+        expected = derived.keys() if is_figure else derived.keys() & (FIGURES | ROLLS)
+        yield from (f"{where}.{key} is missing"[1:] for key in sorted(expected - stored.keys()))
         for key in stored:
             # A ranking's verdict is prose.
             figure = key in FIGURES and not (key == "verdict" and "rounds" not in stored)
@@ -157,5 +163,5 @@ def _differences(stored: object, derived: object, where: str, is_figure: bool) -
     elif isinstance(stored, list) and isinstance(derived, list) and len(stored) == len(derived):
         for at, pair in enumerate(zip(stored, derived, strict=True)):
             yield from _differences(*pair, f"{where}[{at}]", is_figure)
-    elif is_figure and stored != derived:
+    elif (is_figure or where.rpartition(".")[2] in ROLLS) and stored != derived:
         yield f"{where[1:]} is {json.dumps(stored)[:80]}, but the record gives {json.dumps(derived)[:80]}"

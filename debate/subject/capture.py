@@ -33,7 +33,8 @@ class Subject:
 
 def name_from(root: Path, path: Path) -> str:
     relative = Path(os.path.relpath(path.absolute(), root)).as_posix()
-    return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "/")
+    # A backslash left in a name would be read as a folder when the name is cited.
+    return printable(unicodedata.normalize("NFC", relative)).replace("\n", " ").replace("\\", "_")
 
 
 class Collector:

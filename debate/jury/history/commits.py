@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from debate.jury.history.model import Commit
 from debate.jury.history.objects import Objects
 from debate.subject.git import git
+from debate.subject.screening import mask
 
 TRAILER = re.compile(
     r"^\s*Entire-Checkpoint:[ \t]*([0-9a-f]{12}|[0-7][0-9A-HJKMNP-TV-Z]{25})\s*$", re.M | re.I
@@ -56,7 +57,7 @@ def read_commits(objects: Objects, warnings: list[str]) -> list[Commit]:
             Commit(
                 sha,
                 datetime.fromtimestamp(min(int(seconds) if seconds.isdigit() else 0, LAST_SECOND), UTC),
-                message.strip().partition("\n")[0][:200],
+                mask(message.strip().partition("\n")[0][:2000])[:200],
                 checkpoints=tuple(TRAILER.findall(message)),
                 is_merge=len(parents) > 1,
                 files=tuple(path for path, _, _ in changes[:MOST_PATHS_KEPT]),
