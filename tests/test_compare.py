@@ -1,15 +1,17 @@
 """Rankings, through the command."""
 
 import json
+import os
 import random
 import re
 import shutil
+import subprocess
 
 import pytest
 
 import debate
 from debate.comparison.requirements import extract_requirements
-from tests.conftest import CHECKOUT, panel_flags, run
+from tests.conftest import CHECKOUT, COMMAND, panel_flags, run
 from tests.provider import Fault
 from tests.scripts import by_round
 from tests.test_sandbox import needs_sandbox
@@ -164,6 +166,19 @@ def test_an_arbiter_rules_only_on_checked_evidence(compare, provider, quote, win
 
     assert (result["ranking"][0], result["provisional"]) == (winner, winner == "team-a")
     assert "You now hold" not in provider.requests[-1].text
+
+
+def test_in_a_terminal_a_person_is_asked_for_each_ruling(compare):
+    compare(CONTESTED)
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"9\n1\nThe query is not bound.\n")
+
+    done = subprocess.run([*COMMAND, "arbitrate"], stdin=terminal, capture_output=True, text=True, timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+
+    assert ("give a score from 1 to 5" in done.stdout, "team-b wins" in done.stdout) == (True, True)
+    assert run("arbitrate", "--json").json["rulings"][0]["reason"] == "The query is not bound."
 
 
 def test_a_single_evaluation_can_be_ruled_on(evaluate, provider):
@@ -343,6 +358,7 @@ def test_requirements_come_from_lists_tables_and_obligations():
         "GET /; lists",
         "Purge",
     ]
+    assert extract_requirements("-\u00a0Add\n\u2022 Remove") == ["Add", "Remove"]
     assert extract_requirements("Sort a list. Keep it stable.") == ["Sort a list.", "Keep it stable."]
 
 

@@ -18,7 +18,9 @@ def extract_requirements(document: str) -> list[str]:
     """List items, table rows and sentences of obligation; in a document with none, every sentence."""
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(BULLET.sub("- ", document))
+    # Word processors put their own bullets, and no-break spaces after them.
+    document = BULLET.sub("- ", document.replace("\u00a0", " "))
+    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(document)
     marked, sentences, row = list[str](), list[str](), list[str]()
     # The tag of the heading whose section is being passed over, if any.
     aside, list_depth = "", 0

@@ -35,7 +35,7 @@ def show_audit(out: Console, story: Story, audit: Audit, criterion: str | None) 
     for place in story.standings.places if story.standings else []:
         indented(
             out,
-            plain(f"{place.place}. {place.label}: {figure(place.total)}; voted {place.place_by_vote}"),
+            plain(f"{place.place}. {place.label}: {figure(place.total)} (vote: #{place.place_by_vote})"),
         )
     for call in story.standings.close_calls if story.standings else []:
         indented(out, plain(str(call), "dim"))
