@@ -43,10 +43,20 @@ class Controller:
         self._progress = progress
         self._wait_for_people = wait_for_people
 
-    def drive(self, run: Run, agenda: Agenda = whole_debate) -> list[str]:
+    def prepare(self, run: Run) -> None:
+        with run.lock("controller"):
+            if problems := self._drive(run, preparation):
+                raise UnfinishedError(" ".join(problems))
+
+    def conclude(self, run: Run, agenda: Agenda) -> Result:
+        # Published under the lock, or a controller that gave up could overwrite one that then finished.
+        with run.lock("controller"):
+            return publish_result(run, self._drive(run, agenda))
+
+    def _drive(self, run: Run, agenda: Agenda) -> list[str]:
         """Hand out turns until none is owed or none can be taken. Returns what stood in the way."""
         handed_out: dict[str, Turn] = {}
-        with run.lock("controller"), self._bench.watcher.bell(run.name) as bell:
+        with self._bench.watcher.bell(run.name) as bell:
             while not self._bench.stopping.is_set():
                 bell.clear()
                 owed = {turn.key: turn for turn in agenda(run)}

@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 
 from debate.bus.run import Run
 from debate.bus.store import Store
-from debate.core.errors import UnfinishedError
 from debate.core.position import SEATS
 from debate.core.record import digest
 from debate.core.request import EXTERNAL, Commission, Question, Seat, is_embedded
@@ -21,7 +20,7 @@ from debate.models.pool import ModelPool
 from debate.models.providers import choose_models, is_agent
 from debate.panel import prompts
 from debate.panel.case import STANCES
-from debate.panel.controller import Agenda, Controller, preparation, publish_result, whole_debate
+from debate.panel.controller import Agenda, Controller, whole_debate
 from debate.panel.progress import Plan, Progress
 from debate.panel.registry import Gather, Matter, Registry
 from debate.panel.surroundings import with_facts
@@ -50,7 +49,7 @@ class Session:
         self.warn_once = cache(progress.notice)
         self.registry = Registry(self.store, settings.fresh, self.warn_once)
         self._bench = bench or Workbench(settings)
-        self.controller = Controller(self._bench, self.models, progress, not settings.no_wait)
+        self._controller = Controller(self._bench, self.models, progress, not settings.no_wait)
 
     def __enter__(self) -> Self:
         self._bench.__enter__()
@@ -145,7 +144,7 @@ class Session:
         return self.in_parallel(judge, matters, self._debates_at_once)
 
     def debate(self, run: Run, agenda: Agenda = whole_debate) -> Result:
-        result = publish_result(run, self.controller.drive(run, agenda))
+        result = self._controller.conclude(run, agenda)
         self.progress.concluded(result)
         return result
 
@@ -187,8 +186,7 @@ class Session:
             return written
         # The meta-judge runs once, however many subjects there are.
         lead = self.registry.run_of(commissioned[0], None)
-        if problems := self.controller.drive(lead, preparation):
-            raise UnfinishedError(" ".join(problems))
+        self._controller.prepare(lead)
         return lead.spec
 
     def _summon(self, models: Sequence[str]) -> None:
