@@ -1,9 +1,11 @@
 """The models of one command: each is made on first use and shared by all seats."""
 
+import os
 import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
+from debate.core.errors import UnfinishedError
 from debate.core.request import is_embedded
 from debate.core.settings import Settings
 from debate.models.budget import Budget
@@ -55,7 +57,15 @@ class ModelPool:
 @cache
 def _embedded(model: str) -> Model:
     """Loaded once for the whole process, so that a service keeps it warm."""
-    from debate.models.embedded.runtime import EmbeddedModel
     from debate.models.embedded.weights import fetch
+
+    # OpenMP reads this as it loads. Its threads otherwise spin, which all but stalls on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    try:
+        from debate.models.embedded.runtime import EmbeddedModel
+    except ImportError as error:
+        raise UnfinishedError(
+            f"llama.cpp cannot be loaded ({error}); install OpenMP (on Debian, libgomp1) or pass --model."
+        ) from error
 
     return EmbeddedModel(fetch(model))

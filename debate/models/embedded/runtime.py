@@ -103,7 +103,7 @@ def _parameters(weights: Path, context_tokens: int) -> Any:
 
 
 def _threads() -> int | None:
-    """llama.cpp takes every core, and its threads spin while they wait, so a busy machine needs fewer."""
+    """llama.cpp takes every core unless told otherwise."""
     given = os.environ.get(THREADS_VARIABLE, "").strip()
     if not given:
         return None
