@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import date, datetime
 from itertools import count
@@ -75,12 +76,15 @@ class Store:
         exact = Run(self.folder, name_in(name))
         if exact.request_path.is_file():
             return exact
-        runs = self.runs()
-        matches = runs[-1:] if name == "latest" else [run for run in runs if run.name.startswith(name)]
+        names = [run.name for run in self.runs()]
+        matches = names[-1:] if name == "latest" else [each for each in names if each.startswith(name)]
+        return Run(self.folder, self.only_match(name, matches))
+
+    def only_match(self, name: str, matches: Sequence[str]) -> str:
         if not matches:
             raise InputError(f"No run matches '{name}' in {self.folder}; check the name and --specs-dir.")
         if len(matches) > 1:
-            raise InputError(f"'{name}' matches {', '.join(run.name for run in matches[-5:])}; name one.")
+            raise InputError(f"'{name}' matches {', '.join(matches[-5:])}; name one.")
         return matches[0]
 
     def _pointer_path(self, fingerprint: str) -> Path:

@@ -70,3 +70,8 @@ class Position(Turn):
             *((a.check, a.answer, a.reason, a.evidence) for a in self.checks if a.answer is not None),
         ]
         return [claim for claim in claims if claim[0] in self.items]
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Every quote behind its claims, verified or not."""
+        return [piece for _, _, _, cited in self.claims for piece in cited]

@@ -1,5 +1,6 @@
 """What a run was asked to do."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from debate.core.position import META_SEAT
@@ -17,6 +18,10 @@ class Seat(Record):
     number: int
     model: str
     stance: str
+
+
+def any_embedded(seats: Iterable[Seat]) -> bool:
+    return any(is_embedded(seat.model) for seat in seats)
 
 
 class Commission(Record):
@@ -49,7 +54,7 @@ class Question(Record):
 
     @property
     def provisional(self) -> bool:
-        return any(is_embedded(seat.model) for seat in self.seats)
+        return any_embedded(self.seats)
 
 
 class Place(Record):

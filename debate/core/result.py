@@ -8,7 +8,7 @@ from debate.core.debate import Move, Stand
 from debate.core.lookup import Lookup
 from debate.core.position import SEATS, Objection, Value
 from debate.core.record import Record, Stored
-from debate.core.request import Seat, is_embedded
+from debate.core.request import Seat, any_embedded
 from debate.core.ruling import Ruling
 from debate.core.snapshot import Finding, Skipped, Span
 from debate.core.spec import Importance, Scale
@@ -138,7 +138,7 @@ class Result(Stored):
 
     @property
     def embedded(self) -> bool:
-        return any(is_embedded(seat.model) for seat in self.panel)
+        return any_embedded(self.panel)
 
     @property
     def notices(self) -> list[Finding]:

@@ -56,6 +56,6 @@ def _assess(
     position, prompt, text = settle(brief(case, reading, investigation.actions, conversation.reply_room))
     if lacking := shortfalls(position, case):
         again = followed_by(prompt, text, render("unsupported.md", lacking=lacking, quoted=quoted))
-        withdrawn = [piece for claim in position.claims for piece in claim[3] if not piece.verified]
+        withdrawn = [piece for piece in position.evidence if not piece.verified]
         position = settle(again)[0].model_copy(update={"withdrawn": withdrawn})
     return position

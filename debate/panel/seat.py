@@ -77,7 +77,7 @@ def brief(run: Run, turn: Turn, prompt: Prompt) -> str:
 def receipt(run: Run, turn: Turn) -> str:
     if turn.seat == META_SEAT:
         return "Published."
-    cited = [piece for claim in run.report(turn.seat).positions[turn.round].claims for piece in claim[3]]
+    cited = run.report(turn.seat).positions[turn.round].evidence
     return (
         f"Published, with {len(verified(cited))} of {len(cited)} quotes verified. "
         f"To wait for a further round: {run.seat_command('brief', turn.seat)} --wait"

@@ -11,7 +11,7 @@ from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.core.position import SEATS
 from debate.core.record import digest
-from debate.core.request import EXTERNAL, Commission, Question, Seat, is_embedded
+from debate.core.request import EXTERNAL, Commission, Question, Seat, any_embedded, is_embedded
 from debate.core.result import Result
 from debate.core.settings import Settings
 from debate.core.snapshot import Document, Snapshot
@@ -153,7 +153,7 @@ class Session:
 
     @property
     def embedded(self) -> bool:
-        return any(is_embedded(seat.model) for seat in self.seats)
+        return any_embedded(self.seats)
 
     def in_parallel(
         self, function: Callable[[T], R], items: Sequence[T], at_once: int | None = None

@@ -56,7 +56,7 @@ def favours_first(result: Result) -> float | None:
 def _most_telling(run: Run, room: int) -> list[Document]:
     """The files that the entry's own judges cited most, then the rest, for as long as they fit."""
     positions = run.debate().rounds[0].positions
-    cited = Counter(piece.path for position in positions for claim in position.claims for piece in claim[3])
+    cited = Counter(piece.path for position in positions for piece in position.evidence)
     chosen: list[Document] = []
     for document in sorted(run.snapshot.documents, key=lambda document: -cited[document.path]):
         size = len(document.text) + 8 * len(document.lines) + 100

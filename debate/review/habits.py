@@ -91,7 +91,7 @@ def _leanings(debate: Debate, seat: int) -> list[float]:
 
 def _tally(debate: Debate, seat: int) -> Counter[str]:
     own = [position for past in debate.rounds for position in past.positions if position.seat == seat]
-    cited = [piece for position in own for claim in position.claims for piece in claim[3]]
+    cited = [piece for position in own for piece in position.evidence]
     cited += [piece for position in own for piece in position.withdrawn]
     return Counter(
         answers=sum(len(position.claims) for position in own if position.round),

@@ -68,14 +68,9 @@ def find(store: Store, name: str | None) -> Run | Ranking:
     if wanted == "latest" and paths:
         wanted = max(paths, key=lambda each: _touched(paths[each]))
     matches = [wanted] if wanted in paths else sorted(each for each in paths if each.startswith(wanted))
-    if not matches:
-        raise InputError(
-            f"No run matches '{name or 'latest'}' in {store.folder}; check the name and --specs-dir."
-        )
-    if len(matches) > 1:
-        raise InputError(f"'{name}' matches {', '.join(matches[-5:])}; name one.")
-    is_ranking = paths[matches[0]].parent.name == "rankings"
-    return Ranking(ContestFiles(store, matches[0])) if is_ranking else Run(store.folder, matches[0])
+    found = store.only_match(name or "latest", matches)
+    is_ranking = paths[found].parent.name == "rankings"
+    return Ranking(ContestFiles(store, found)) if is_ranking else Run(store.folder, found)
 
 
 def run_of(target: Run | Ranking, entry: str | None) -> Run:

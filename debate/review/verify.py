@@ -112,8 +112,7 @@ class _Audit:
                 (f"{run.report_path(position.seat)}: round {position.round}", piece)
                 for past in debate.rounds
                 for position in past.positions
-                for claim in position.claims
-                for piece in claim[3]
+                for piece in position.evidence
             ),
             *((f"{run.folder / 'rulings'}: {r.item}", piece) for r in debate.rulings for piece in r.evidence),
             *((f"{run.survey_path}: {mark.id}", piece) for mark in run.survey() for piece in mark.evidence),
