@@ -20,7 +20,7 @@ from debate.jury.saved import open_saved
 from debate.jury.terms import event_from
 from debate.panel.configuration import load_settings
 from debate.panel.progress import Progress
-from debate.subject.facts import survey
+from debate.subject.facts.analysis import facts_of
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -92,7 +92,7 @@ def rank_submissions(
 
 def facts(paths: Paths) -> Facts:
     """What can be known about the paths with no model."""
-    return survey(_listed(paths))
+    return facts_of(_listed(paths))
 
 
 def calibrate(

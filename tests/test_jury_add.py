@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.jury.intake import not_added
+from debate.jury.intake.ledger import not_added
 from debate.jury.intake.team_list import read_team_list
 from tests.conftest import git, run
 

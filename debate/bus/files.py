@@ -21,6 +21,11 @@ class DiskError(UnfinishedError):
     """The disk is full or read-only."""
 
 
+def make_folder(folder: Path) -> None:
+    with writing(folder):
+        folder.mkdir(exist_ok=True)
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Make the folder for `path`, and turn a full or read-only disk into a resumable stop."""

@@ -33,24 +33,23 @@ class Run:
         self._as_of = as_of
         self._report_paths = {seat: specs_dir / f"reports/{name}.{seat}.md" for seat in SEATS}
         self._seal: Seal | None = None
-        self.reports = specs_dir / "reports"
+        self.specs_dir = specs_dir
         self.folder = specs_dir / "runs" / name
         self.request_path = self.folder / "request.json"
         self.snapshot_path = self.folder / "snapshot.json"
         self.spec_path = self.folder / "spec.yaml"
         self.survey_path = self.folder / "survey.json"
-        self.consensus_path = self.reports / f"{name}.md"
+        self.consensus_path = specs_dir / f"reports/{name}.md"
 
     def reopened(self) -> "Run":
         """The same run with nothing remembered."""
-        return Run(self.reports.parent, self.name)
+        return Run(self.specs_dir, self.name)
 
     def report_path(self, seat: int) -> Path:
         return self._report_paths[seat]
 
     def seat_command(self, verb: str, seat: int) -> str:
-        folder = self.reports.parent
-        where = "" if folder == Path(".specs") else f" --specs-dir {shlex.quote(str(folder))}"
+        where = "" if self.specs_dir == Path(".specs") else f" --specs-dir {shlex.quote(str(self.specs_dir))}"
         return f"debate-judge seat {verb} {self.name} --seat {'meta' if seat == META_SEAT else seat}{where}"
 
     def lock(self, holder: str) -> AbstractContextManager[None]:
@@ -115,9 +114,7 @@ class Run:
         )
 
     def rulings(self) -> list[Ruling]:
-        return read_rulings(self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None)[
-            0
-        ]
+        return self._chain_of_rulings()[0]
 
     def publish_ruling(self, ruling: Ruling) -> None:
         with self.lock("rulings"):
@@ -139,9 +136,7 @@ class Run:
 
     def digest(self) -> str:
         """Covers the request, the snapshot, the spec, every section with its calls, and every ruling."""
-        _, rulings = read_rulings(
-            self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None
-        )
+        _, rulings = self._chain_of_rulings()
         return digest(self.seal, [self.report(seat).head for seat in SEATS], rulings)
 
     def check_seal(self) -> None:
@@ -257,3 +252,6 @@ class Run:
 
     def _failure_path(self, turn: Turn) -> Path:
         return self.folder / "turns" / f"{turn.key}.failed.json"
+
+    def _chain_of_rulings(self) -> tuple[list[Ruling], str]:
+        return read_rulings(self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None)

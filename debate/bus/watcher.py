@@ -24,8 +24,7 @@ class Watcher(FileSystemEventHandler):
         self._observer = Observer()
 
     def start(self) -> None:
-        with files.writing(self._folder / "any"):
-            pass
+        files.make_folder(self._folder)
         # The system may be out of watches. The timer still finds every file.
         with suppress(OSError):
             # Reading a report fires events too, and waking on those would never end.

@@ -16,7 +16,7 @@ from debate.core.scoring import rounded, weighted_total
 from debate.core.settings import Settings
 from debate.panel.progress import Progress
 from debate.panel.session import Session
-from debate.subject.capture import given_path
+from debate.subject.source import given_path
 
 DEFAULT_SPEC = "correctness"
 
@@ -32,7 +32,7 @@ def run_calibration(
         raise InputError("The limit must be at least 1.")
     rows = read_rows(given_path(data), limit)
     # Each row brings its own task.
-    basis = find_spec(spec or DEFAULT_SPEC).model_copy(update={"task": ""})
+    basis = find_spec(spec or DEFAULT_SPEC).without_task()
     for row in rows:
         for field in row.empty_fields:
             progress.notice(f"{data}, line {row.line}: `{field}` is empty, so the row is left out.")

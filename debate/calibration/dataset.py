@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import ConfigDict, ValidationError, field_validator
+from pydantic import BeforeValidator, ConfigDict, ValidationError
 
 from debate.core.errors import InputError, explain
-from debate.core.record import Record
+from debate.core.record import Record, not_boolean
+from debate.core.text import with_plain_newlines
 from debate.subject.source import UnreadableError, decode
 from debate.subject.task import read_task
 
@@ -29,14 +31,7 @@ class _Fields(Record):
     good: str | None = None
     bad: str | None = None
     solution: str | None = None
-    grade: float | None = None
-
-    @field_validator("grade", mode="before")
-    @classmethod
-    def _not_a_flag(cls, grade: object) -> object:
-        if isinstance(grade, bool):
-            raise ValueError("must be a number")
-        return grade
+    grade: Annotated[float | None, BeforeValidator(not_boolean)] = None
 
 
 @dataclass(frozen=True)
@@ -95,7 +90,7 @@ def _row(line: int, fields: _Fields, problem_of_task: dict[str, str]) -> Row:
     needed = ("good", "bad") if is_pair else ("solution", "grade")
     if absent := [name for name in needed if getattr(fields, name) is None]:
         raise InputError(f"no {' or '.join(absent)}; {SHAPES}.")
-    task = read_task(_with_plain_newlines(fields.task), may_name_file=False)
+    task = read_task(with_plain_newlines(fields.task), may_name_file=False)
     if not task:
         raise InputError("the task is empty; say what the code is meant to do.")
     numbered = NUMBERED_ID.fullmatch(fields.id or "")
@@ -106,10 +101,6 @@ def _row(line: int, fields: _Fields, problem_of_task: dict[str, str]) -> Row:
         problem=fields.problem or problem_of_task.setdefault(task, implied),
         task=task,
         language=(fields.language or "").strip().lower(),
-        solutions={name: _with_plain_newlines(getattr(fields, name)) for name in needed if name != "grade"},
+        solutions={name: with_plain_newlines(getattr(fields, name)) for name in needed if name != "grade"},
         grade=None if is_pair else fields.grade,
     )
-
-
-def _with_plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")

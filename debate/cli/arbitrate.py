@@ -1,6 +1,7 @@
 """debate-judge arbitrate"""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,7 +38,7 @@ def arbitrate(
     from debate.review.docket import docket
     from debate.review.target import Ranking, find
     from debate.views.console import console, say
-    from debate.views.docket import show_contested, show_ruling
+    from debate.views.docket import show_docket, show_ruling
     from debate.views.outcome import show_outcome
 
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
@@ -47,11 +48,7 @@ def arbitrate(
         republish(target)
 
     def contested() -> list["Contested"]:
-        return [
-            each
-            for each in docket(target).contested
-            if entry in (None, each.entry) and item in (None, each.item)
-        ]
+        return docket(target, entry, item).contested
 
     if score is not None or reason is not None:
         if item is None or score is None or arbiter:
@@ -63,30 +60,27 @@ def arbitrate(
         for each in contested():
             say(out, f"No ruling on {each.item}: the arbiter gave no verified evidence.", "yellow")
     elif as_json:
-        options.print_json(docket(target).model_copy(update={"contested": contested()}))
+        options.print_json(docket(target, entry, item))
         return
-    elif not contested():
-        say(out, f"Nothing is contested in {target.name}.")
-        return
-    elif only_list or not sys.stdin.isatty():
-        for each in contested():
-            show_contested(out, each)
-        where = " --entry LABEL" * any(each.entry is not None for each in contested())
-        say(
-            out,
-            f"To rule: debate-judge arbitrate {target.name}{where} --criterion ID --score N --reason TEXT",
-        )
+    elif only_list or not sys.stdin.isatty() or not contested():
+        show_docket(out, docket(target, entry, item))
         return
     else:
-        passed: list[tuple[str | None, str]] = []
-        # Listed afresh after each ruling, since one can make another moot.
-        while waiting := [each for each in contested() if (each.entry, each.item) not in passed]:
-            show_contested(out, waiting[0])
-            passed.append((waiting[0].entry, waiting[0].item))
-            if not _ask(target, waiting[0], by):
-                break
-    result = republish(target)
-    options.print_json(result) if as_json else show_outcome(out, result, settings.specs_dir / "reports")
+        _go_through(target, contested, by)
+    options.output(as_json, republish(target), show_outcome, settings.specs_dir / "reports")
+
+
+def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested"]], by: str | None) -> None:
+    from debate.views.console import console
+    from debate.views.docket import show_contested
+
+    passed: list[tuple[str | None, str]] = []
+    # Listed afresh after each ruling, since one can make another moot.
+    while waiting := [each for each in contested() if (each.entry, each.item) not in passed]:
+        show_contested(console(), waiting[0])
+        passed.append((waiting[0].entry, waiting[0].item))
+        if not _ask(target, waiting[0], by):
+            return
 
 
 def _ask(target: "Run | Ranking", contested: "Contested", by: str | None) -> bool:

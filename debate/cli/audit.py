@@ -75,28 +75,27 @@ def _list(folder: Path, with_members: bool, flags: dict[str, Any]) -> None:
     from debate.views.listing import listing_text
 
     runs = [run for run in stored(folder, with_members) if run["open_disputes"] or not flags["unresolved"]]
-    options.print_json(runs) if flags["as_json"] else click.echo(
-        listing_text(runs) if runs else f"No run in {folder}."
-    )
+    if flags["as_json"]:
+        options.print_json(runs)
+    else:
+        click.echo(listing_text(runs) if runs else f"No run in {folder}.")
 
 
 def _stats(store: "Store", run: str | None, as_json: bool) -> None:
     from debate.review.habits import habits
     from debate.review.target import runs_in
-    from debate.views.console import console
     from debate.views.trends import show_habits
 
     found = habits(runs_in(store, run))
-    options.print_json(found) if as_json else show_habits(console(), found)
+    options.output(as_json, found, show_habits)
 
 
 def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
     from debate.review.verify import verify
     from debate.views.audit import show_verification
-    from debate.views.console import console
 
     found = verify(target, flags["digest"])
-    options.print_json(found) if flags["as_json"] else show_verification(console(), found)
+    options.output(flags["as_json"], found, show_verification)
     if not found.ok:
         raise click.exceptions.Exit(exits.FAILED)
 
@@ -105,34 +104,31 @@ def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> 
     from debate.review.archive import opened
     from debate.review.change import change
     from debate.review.target import run_of
-    from debate.views.console import console
     from debate.views.trends import show_change
 
     with opened(store, flags["against"]) as other:
         found = change(run_of(target, flags["entry"]), run_of(other, flags["entry"]))
-    options.print_json(found) if flags["as_json"] else show_change(console(), found)
+    options.output(flags["as_json"], found, show_change)
 
 
 def _raw(target: "Run | Ranking", flags: dict[str, Any]) -> None:
     from debate.review.raw import exchanges
     from debate.review.target import run_of
     from debate.views.audit import show_exchanges
-    from debate.views.console import console
 
     found = exchanges(run_of(target, flags["entry"]), flags["judge"], flags["round"])
-    options.print_json(found) if flags["as_json"] else show_exchanges(console(), found)
+    options.output(flags["as_json"], found, show_exchanges)
 
 
 def _tell(target: "Run | Ranking", flags: dict[str, Any]) -> None:
     from debate.review import disputes
     from debate.review.story import story
     from debate.views.audit import show_audit
-    from debate.views.console import console
 
     whole = story(target)
     options.print_problems(whole.damage)
     found = disputes.audit(whole, disputes.Filters(**{name: flags[name] for name in FILTERS}))
-    options.print_json(found) if flags["as_json"] else show_audit(console(), whole, found, flags["criterion"])
+    options.output(flags["as_json"], found, show_audit, whole, flags["criterion"])
 
 
 def _write(target: "Run | Ranking", flags: dict[str, Any]) -> None:

@@ -26,10 +26,7 @@ def calibrate(data: str, limit: int | None, spec: str | None, as_json: bool, **f
     settings = options.settings_from(flags)
     with TerminalProgress() as progress:
         calibration = run_calibration(data, settings, progress, limit, spec)
-    if as_json:
-        options.print_json(calibration)
-    else:
-        show_calibration(console(), calibration, settings.specs_dir / "reports")
+    options.output(as_json, calibration, show_calibration, settings.specs_dir / "reports")
     if calibration.status == "incomplete":
         show_obstacles(console(stderr=True), calibration)
         raise click.exceptions.Exit(exits.UNFINISHED)

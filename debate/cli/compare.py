@@ -36,7 +36,6 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
     from debate.comparison.compare import Comparer, Contestants
     from debate.comparison.summary import summary
     from debate.views.comparison import show_comparison
-    from debate.views.console import console
     from debate.views.progress import TerminalProgress, show_plan
 
     job = Contestants(**{field.name: flags.pop(field.name) for field in fields(Contestants)})
@@ -44,12 +43,10 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
     with TerminalProgress() as progress:
         comparer = Comparer(job, settings, progress)
         if dry_run:
-            options.print_json(comparer.plan()) if as_json else show_plan(console(), comparer.plan())
+            options.output(as_json, comparer.plan(), show_plan)
             return
         comparison = comparer.compare()
-    options.print_json(comparison) if as_json else show_comparison(
-        console(), comparison, settings.specs_dir / "reports"
-    )
+    options.output(as_json, comparison, show_comparison, settings.specs_dir / "reports")
     if out:
         publish(
             out, summary(comparison) if out.suffix == ".md" else comparison.model_dump_json(indent=2) + "\n"

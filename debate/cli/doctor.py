@@ -13,9 +13,8 @@ from debate.cli import exits, options
 def doctor(as_json: bool, **flags: Any) -> None:
     """Say which panel would sit and what is missing."""
     from debate.panel.diagnosis import diagnose
-    from debate.views.console import console
     from debate.views.diagnosis import show_diagnosis
 
     diagnosis = diagnose(options.settings_from(flags))
-    options.print_json(diagnosis) if as_json else show_diagnosis(console(), diagnosis)
+    options.output(as_json, diagnosis, show_diagnosis)
     raise click.exceptions.Exit(exits.FINISHED if diagnosis.ready else exits.UNFINISHED)

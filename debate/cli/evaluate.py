@@ -13,26 +13,25 @@ if TYPE_CHECKING:
     from debate.core.result import Result
 
 
-def subject_options(command: options.F) -> options.F:
-    return options.together(
-        click.argument("paths", nargs=-1, type=click.Path(readable=False)),
-        click.option("--task", metavar="TEXT|FILE", help="What the solution was meant to do."),
-        click.option("--spec", metavar="FILE", help="Judge by this spec as it is, with no meta-judge."),
-        click.option(
-            "--rubric",
-            metavar="NAME|FILE",
-            help="What the meta-judge starts from: code, api, documentation, configuration or a file.",
-        ),
-        click.option("--diff", metavar="REF", help="Judge what the working tree changes since it left REF."),
-        click.option("--each", is_flag=True, help="Judge every path as its own solution, under one spec."),
-        click.option(
-            "--fail-under",
-            type=click.FloatRange(0, 100),
-            metavar="SCORE",
-            help="Exit with 1 below this score, or 3 if the result needs a person.",
-        ),
-        options.as_json,
-    )(command)
+subject_options = options.together(
+    click.argument("paths", nargs=-1, type=click.Path(readable=False)),
+    click.option("--task", metavar="TEXT|FILE", help="What the solution was meant to do."),
+    click.option("--spec", metavar="FILE", help="Judge by this spec as it is, with no meta-judge."),
+    click.option(
+        "--rubric",
+        metavar="NAME|FILE",
+        help="What the meta-judge starts from: code, api, documentation, configuration or a file.",
+    ),
+    click.option("--diff", metavar="REF", help="Judge what the working tree changes since it left REF."),
+    click.option("--each", is_flag=True, help="Judge every path as its own solution, under one spec."),
+    click.option(
+        "--fail-under",
+        type=click.FloatRange(0, 100),
+        metavar="SCORE",
+        help="Exit with 1 below this score, or 3 if the result needs a person.",
+    ),
+    options.as_json,
+)
 
 
 @click.command()
@@ -50,14 +49,13 @@ def evaluate(
 ) -> None:
     """Judge files, a folder or a diff as one solution."""
     from debate.evaluation.evaluate import Job, plan_job, run_job
-    from debate.views.console import console
     from debate.views.progress import TerminalProgress, show_plan
 
     job = Job(**{name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")})
     settings = options.settings_from(flags)
     if dry_run:
         plan = plan_job(job, settings, TerminalProgress())
-        options.print_json(plan) if as_json else show_plan(console(), plan)
+        options.output(as_json, plan, show_plan)
         return
     with TerminalProgress() as progress:
         results = run_job(job, settings, progress)
@@ -68,15 +66,12 @@ def evaluate(
 def finish(
     results: Sequence["Result"], specs_dir: Path, each: bool, as_json: bool, fail_under: float | None
 ) -> NoReturn:
-    from debate.views.console import console
     from debate.views.result import show_result, show_results
 
-    if as_json:
-        options.print_json(results if each else results[0])
-    elif each:
-        show_results(console(), results, specs_dir / "reports")
+    if each:
+        options.output(as_json, results, show_results, specs_dir / "reports")
     else:
-        show_result(console(), results[0], specs_dir / "reports")
+        options.output(as_json, results[0], show_result, specs_dir / "reports")
     options.print_problems(problem for result in results for problem in result.problems)
     raise click.exceptions.Exit(_exit_code(results, fail_under))
 

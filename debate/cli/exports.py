@@ -15,20 +15,16 @@ if TYPE_CHECKING:
 DESTINATION = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
 
-def sarif_option(command: options.F) -> options.F:
-    return click.option(
-        "--sarif", "sarif_path", type=DESTINATION, help="Also write the findings here, as SARIF 2.1.0."
-    )(command)
-
-
-def export_options(command: options.F) -> options.F:
-    """Gives the command `sarif_path` and `markdown_path`."""
-    return options.together(
-        sarif_option,
-        click.option(
-            "--markdown", "markdown_path", type=DESTINATION, help="Also write a pull request summary here."
-        ),
-    )(command)
+sarif_option = click.option(
+    "--sarif", "sarif_path", type=DESTINATION, help="Also write the findings here, as SARIF 2.1.0."
+)
+# Gives the command `sarif_path` and `markdown_path`.
+export_options = options.together(
+    sarif_option,
+    click.option(
+        "--markdown", "markdown_path", type=DESTINATION, help="Also write a pull request summary here."
+    ),
+)
 
 
 def write_exports(results: Sequence["Result"], sarif_path: Path | None, markdown_path: Path | None) -> None:

@@ -15,12 +15,11 @@ from debate.cli.exports import sarif_option, write_sarif
 @options.specs_dir
 def facts(paths: tuple[str, ...], as_json: bool, sarif_path: Path | None, specs_dir: str | None) -> None:
     """Show what is known about files or a folder with no model."""
-    from debate.subject.facts import survey
-    from debate.views.console import console
+    from debate.subject.facts.analysis import facts_of
     from debate.views.facts import show_facts
     from debate.views.sarif import findings_sarif
 
-    found = survey(paths, [options.settings_from({"specs_dir": specs_dir}).specs_dir.resolve()])
+    found = facts_of(paths, [options.settings_from({"specs_dir": specs_dir}).specs_dir.resolve()])
     if sarif_path:
         write_sarif(findings_sarif(found.findings), sarif_path)
-    options.print_json(found) if as_json else show_facts(console(), found)
+    options.output(as_json, found, show_facts)

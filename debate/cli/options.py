@@ -2,17 +2,25 @@
 
 import json
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import click
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from debate.core.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
+D = TypeVar("D")
+P = ParamSpec("P")
 
 
-def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+class Decorator(Protocol):
+    def __call__(self, command: F, /) -> F: ...
+
+
+def together(*options: Decorator) -> Decorator:
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -21,118 +29,69 @@ def together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
-def switch(*names: str, help: str) -> Callable[[F], F]:
+def switch(*names: str, help: str) -> Decorator:
     return click.option(*names, is_flag=True, default=None, help=help)
 
 
-def as_json(command: F) -> F:
-    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")(command)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
+specs_dir = click.option("--specs-dir", metavar="DIR", help="Where runs are kept.  [default: .specs]")
+dry_run = click.option("--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop.")
+top = click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Debate only what can change the first N places."
+)
+max_cost = click.option("--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]")
+agent_command = click.option(
+    "--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."
+)
+jobs = click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]")
+broker = click.option("--broker", metavar="URL", help="The Redis through which workers get their turns.")
 
-
-def specs_dir(command: F) -> F:
-    return click.option("--specs-dir", metavar="DIR", help="Where runs are kept.  [default: .specs]")(command)
-
-
-def dry_run(command: F) -> F:
-    return click.option(
-        "--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop."
-    )(command)
-
-
-def top(command: F) -> F:
-    return click.option(
-        "--top", type=click.IntRange(1), metavar="N", help="Debate only what can change the first N places."
-    )(command)
-
-
-def max_cost(command: F) -> F:
-    return click.option(
-        "--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]"
-    )(command)
-
-
-def reach(command: F) -> F:
-    options: Callable[[F], F] = together(
-        click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
-        switch("--no-egress", help="Allow only embedded and loopback models."),
-        specs_dir,
-    )
-    return options(command)
-
-
-def agent_command(command: F) -> F:
-    return click.option(
-        "--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."
-    )(command)
-
-
-def jobs(command: F) -> F:
-    return click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]")(
-        command
-    )
-
-
-def broker(command: F) -> F:
-    return click.option("--broker", metavar="URL", help="The Redis through which workers get their turns.")(
-        command
-    )
-
-
-def call_limits(command: F) -> F:
-    options: Callable[[F], F] = together(
-        click.option("--max-tokens", type=int, help="The limit for models with no known price."),
-        click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
-    )
-    return options(command)
-
-
-def models(command: F) -> F:
-    options: Callable[[F], F] = together(
-        click.option(
-            "--model",
-            multiple=True,
-            metavar="ID",
-            help="A litellm id, local/REPO, agent/NAME or external. Once for all seats, or three times.",
-        ),
-        click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
-        click.option(
-            "--agent",
-            type=click.Choice(["claude-code", "codex", "ollama", "command", "none"]),
-            help="Seat this agent; --model then names its own model.",
-        ),
-        click.option("--effort", metavar="LEVEL", help="The agent's reasoning effort."),
-        agent_command,
-        reach,
-    )
-    return options(command)
-
-
-def judging(command: F) -> F:
-    options: Callable[[F], F] = together(
-        models,
-        click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
-        jobs,
-        max_cost,
-        call_limits,
-        click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
-        switch("--run-code", help="Let judges run experiments, in a sandbox."),
-        switch("--confine", help="Keep judges from reading any file that was not named."),
-        broker,
-        click.option(
-            "--deadline", type=float, metavar="SECONDS", help="With --broker, for one turn.  [default: 3600]"
-        ),
-        switch("--poll", help="Do without file events, and only look on a timer."),
-    )
-    return options(command)
-
-
-def panel(command: F) -> F:
-    options: Callable[[F], F] = together(
-        judging,
-        switch("--fresh", help="Judge again, even if this was judged before."),
-        switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
-    )
-    return options(command)
+reach = together(
+    click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
+    switch("--no-egress", help="Allow only embedded and loopback models."),
+    specs_dir,
+)
+call_limits = together(
+    click.option("--max-tokens", type=int, help="The limit for models with no known price."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
+)
+models = together(
+    click.option(
+        "--model",
+        multiple=True,
+        metavar="ID",
+        help="A litellm id, local/REPO, agent/NAME or external. Once for all seats, or three times.",
+    ),
+    click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
+    click.option(
+        "--agent",
+        type=click.Choice(["claude-code", "codex", "ollama", "command", "none"]),
+        help="Seat this agent; --model then names its own model.",
+    ),
+    click.option("--effort", metavar="LEVEL", help="The agent's reasoning effort."),
+    agent_command,
+    reach,
+)
+judging = together(
+    models,
+    click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
+    jobs,
+    max_cost,
+    call_limits,
+    click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
+    switch("--run-code", help="Let judges run experiments, in a sandbox."),
+    switch("--confine", help="Keep judges from reading any file that was not named."),
+    broker,
+    click.option(
+        "--deadline", type=float, metavar="SECONDS", help="With --broker, for one turn.  [default: 3600]"
+    ),
+    switch("--poll", help="Do without file events, and only look on a timer."),
+)
+panel = together(
+    judging,
+    switch("--fresh", help="Judge again, even if this was judged before."),
+    switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
+)
 
 
 def settings_from(flags: dict[str, Any]) -> "Settings":
@@ -146,6 +105,22 @@ def settings_from(flags: dict[str, Any]) -> "Settings":
 def print_json(document: object) -> None:
     """In ASCII, so that it survives any console and carries no terminal escape."""
     click.echo(json.dumps(document, indent=2, default=lambda record: record.model_dump(mode="json")))
+
+
+def output(
+    as_json: bool,
+    document: D,
+    show: Callable[Concatenate["Console", D, P], None],
+    *more: P.args,
+    **named: P.kwargs,
+) -> None:
+    """As JSON, or as `show` lays it out for people."""
+    from debate.views.console import console
+
+    if as_json:
+        print_json(document)
+    else:
+        show(console(), document, *more, **named)
 
 
 def print_problems(problems: Iterable[str]) -> None:

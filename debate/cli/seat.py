@@ -12,11 +12,10 @@ if TYPE_CHECKING:
 SEATS = {"meta": 0, "1": 1, "2": 2, "3": 3}
 
 
-def which_seat(command: options.F) -> options.F:
-    return options.together(
-        click.option("--seat", type=click.Choice(list(SEATS)), help="Needed when several are open."),
-        options.specs_dir,
-    )(command)
+which_seat = options.together(
+    click.option("--seat", type=click.Choice(list(SEATS)), help="Needed when several are open."),
+    options.specs_dir,
+)
 
 
 @click.group()
@@ -56,7 +55,7 @@ def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags:
     store, number = _store(flags), SEATS.get(seat or "")
     if wait and not seats.await_turn(store, run or "latest", number):
         report = store.named(run or "latest").consensus_path
-        options.print_json(None) if as_json else click.echo(f"The debate is over: {report}")
+        click.echo("null" if as_json else f"The debate is over: {report}")
         return
     owner, turn = seats.find_turn(store, run, number)
     prompt = seats.pending(owner, turn)

@@ -39,10 +39,10 @@ def submit(
     name = inbox.put(located(Order(**subject)))
     if not wait:
         answer = inbox.answer_path(name)
-        told = f"Submitted {name}; the answer will be in {answer}."
-        options.print_json({"format": 1, "request": name, "answer": str(answer)}) if as_json else click.echo(
-            told
-        )
+        if as_json:
+            options.print_json({"format": 1, "request": name, "answer": str(answer)})
+        else:
+            click.echo(f"Submitted {name}; the answer will be in {answer}.")
         return
     # Loaded now, while the judges work, rather than before the request is sent or after it is answered.
     import_module("debate.views.result")

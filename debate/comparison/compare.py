@@ -20,15 +20,17 @@ from debate.core.record import digest
 from debate.core.settings import Settings
 from debate.core.snapshot import Document, Snapshot
 from debate.core.spec import Spec
+from debate.panel.parallel import in_parallel
 from debate.panel.progress import Plan, Progress
 from debate.panel.registry import Matter
 from debate.panel.session import Session
 from debate.panel.surroundings import with_facts
 from debate.ranking.arbitration import settle
 from debate.ranking.field import Field
-from debate.subject.capture import given_path
+from debate.ranking.priority import check_top
 from debate.subject.clone import is_url, public
 from debate.subject.entry import Entry, open_entry
+from debate.subject.source import given_path
 from debate.subject.task import read_task
 
 TEST_OUTPUT = "(tests)/output.txt"
@@ -62,13 +64,12 @@ class Comparer:
             )
         if job.test_command and not settings.run_code:
             raise InputError("--test-command runs the entries' code, so it needs --run-code.")
-        if job.top is not None and job.top < 1:
-            raise InputError("--top must be at least 1.")
-        self._spec: Spec = find_spec(job.rubric or "ranking").model_copy(update={"task": ""})
+        check_top(job.top)
+        self._spec: Spec = find_spec(job.rubric or "ranking").without_task()
         self._terms = Terms(spec_file=str(job.document), weights=weights_used(self._spec, job.weights))
         self._session = Session(settings, progress, len(job.sources))
         self._entries = dict(
-            zip(self._labels, self._session.in_parallel(self._open, job.sources), strict=True)
+            zip(self._labels, in_parallel(self._open, job.sources, settings.jobs), strict=True)
         )
         self._matters = {label: self._matter(e) for label, e in self._entries.items() if isinstance(e, Entry)}
         if len(self._matters) < 2:

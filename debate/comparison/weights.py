@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from debate.core.errors import InputError
 from debate.core.record import Record
+from debate.core.rules import TOLERANCE
 from debate.core.spec import Spec
 
 WHOLE = 100
@@ -52,7 +53,7 @@ def least_shift(
             continue
         gap, points, away_from = sum(weights[name] * lead for name, lead in leads.items()), 0.0, []
         for name in sorted(leads, key=leads.__getitem__, reverse=True):
-            if gap > 1e-9 and weights[name] and leads[name] > leads[toward]:
+            if gap > TOLERANCE and weights[name] and leads[name] > leads[toward]:
                 moved = min(weights[name], gap / (leads[name] - leads[toward]))
                 gap -= moved * (leads[name] - leads[toward])
                 points += moved

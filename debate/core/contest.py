@@ -1,5 +1,6 @@
 """What a ranking was made from. With its runs, this is enough to work it out again."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -37,5 +38,9 @@ class Contest(Stored):
 
     @property
     def runs(self) -> list[str]:
-        judged = [entrant.run for entrant in self.entrants if entrant.run]
-        return list(dict.fromkeys([*judged, *(meeting.run for meeting in self.meetings)]))
+        return runs_of(self.entrants, self.meetings)
+
+
+def runs_of(entrants: Iterable[Entrant], meetings: Iterable[Meeting]) -> list[str]:
+    judged = [entrant.run for entrant in entrants if entrant.run]
+    return list(dict.fromkeys([*judged, *(meeting.run for meeting in meetings)]))

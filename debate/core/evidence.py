@@ -39,7 +39,7 @@ class Evidence(Citation):
 
     @property
     def identity(self) -> tuple[str, int, str]:
-        return self.path, self.line, _squeeze(self.quote)
+        return self.path, self.line, squeeze(self.quote)
 
 
 def verified(evidence: Iterable[Evidence]) -> list[Evidence]:
@@ -50,9 +50,18 @@ def normal_path(path: str) -> str:
     return posixpath.normpath(unicodedata.normalize("NFC", path.strip()).replace("\\", "/"))
 
 
+def squeeze(text: str) -> str:
+    """The form in which quotes are compared."""
+    return "".join(unicodedata.normalize("NFC", text).split())
+
+
+def is_slight(quote: str) -> bool:
+    return len(squeeze(quote)) < SHORTEST_QUOTE or not any(map(str.isalnum, quote))
+
+
 def check(citation: Citation, documents: Mapping[str, Document]) -> Evidence:
     """Match a quote exactly but for whitespace. A true quote at a wrong line is moved."""
-    path, quote = normal_path(citation.path), _squeeze(citation.quote)
+    path, quote = normal_path(citation.path), squeeze(citation.quote)
     claim = citation.model_dump(include=set(Citation.model_fields))
 
     def unverified(why: str) -> Evidence:
@@ -63,7 +72,7 @@ def check(citation: Citation, documents: Mapping[str, Document]) -> Evidence:
     length = len(documents[path].lines)
     if not 1 <= citation.line <= length:
         return unverified(f"the file has {length} lines")
-    if len(quote) < SHORTEST_QUOTE or not any(character.isalnum() for character in quote):
+    if is_slight(quote):
         return unverified("the quote is too slight to show anything")
     line = _nearest_line(documents[path].text, quote, citation.line)
     if line is None:
@@ -73,7 +82,7 @@ def check(citation: Citation, documents: Mapping[str, Document]) -> Evidence:
 
 
 def occurs(quote: str, documents: Iterable[Document]) -> bool:
-    squeezed = _squeeze(quote)
+    squeezed = squeeze(quote)
     return any(squeezed in _index(document.text)[0] for document in documents)
 
 
@@ -88,9 +97,5 @@ def _nearest_line(text: str, quote: str, claimed: int) -> int | None:
 @lru_cache(maxsize=64)
 def _index(text: str) -> tuple[str, list[int]]:
     """The text without whitespace, and the offset in it at which each line starts."""
-    lines = [_squeeze(line) for line in text.split("\n")]
+    lines = [squeeze(line) for line in text.split("\n")]
     return "".join(lines), [0, *accumulate(map(len, lines))]
-
-
-def _squeeze(text: str) -> str:
-    return "".join(unicodedata.normalize("NFC", text).split())

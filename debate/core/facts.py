@@ -3,10 +3,8 @@
 from collections import Counter
 
 from debate.core.record import Record, Stored
-from debate.core.snapshot import Finding, Skipped
+from debate.core.snapshot import SEVERITIES, Finding, Skipped
 from debate.core.text import count
-
-SEVERITIES = ("high", "medium", "low")
 
 
 class LanguageShare(Record):

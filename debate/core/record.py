@@ -22,3 +22,10 @@ class Stored(Record):
 def digest(*parts: object) -> str:
     """The SHA-256 of JSON values, whatever the order of their keys."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def not_boolean(value: object) -> object:
+    """For a field of numbers. YAML's `yes` and JSON's `true` would count as 1."""
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false")
+    return value

@@ -1,5 +1,6 @@
 """All the arithmetic: from a debate's positions to its scores."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from math import fsum
 from statistics import fmean, median
@@ -51,7 +52,8 @@ def failed_essentials(debate: Debate) -> list[CheckResult]:
 
 
 def criterion_results(debate: Debate) -> list[CriterionResult]:
-    scores, votes, unsettled = final_scores(debate), first_votes(debate), _unsettled(debate)
+    scores, votes = final_scores(debate), first_votes(debate)
+    unsettled, caps = _unsettled(debate), _caps(debate)
     return [
         CriterionResult(
             id=item,
@@ -61,7 +63,7 @@ def criterion_results(debate: Debate) -> list[CriterionResult]:
             scores=debate.values(item),
             first_scores=debate.values(item, after_round=0),
             resolved=item not in unsettled,
-            capped_by=[] if item in debate.ruled else _caps(debate, item),
+            capped_by=[] if item in debate.ruled else caps[item],
             ruled=item in debate.ruled,
             reason=_reason(debate, item, scores.get(item, 0)),
         )
@@ -71,13 +73,13 @@ def criterion_results(debate: Debate) -> list[CriterionResult]:
 
 def final_scores(debate: Debate) -> dict[str, float]:
     """The mean where settled and the median where not. A criterion with no counted score is left out."""
-    scale, unsettled, scores = debate.spec.scale, _unsettled(debate), {}
+    scale, unsettled, caps, scores = debate.spec.scale, _unsettled(debate), _caps(debate), {}
     for item in debate.spec.shares:
         if item in debate.ruled:
             scores[item] = debate.ruled[item].value
         elif counted := debate.counted(item):
             score = float(median(counted)) if item in unsettled else fmean(counted)
-            scores[item] = min(score, cap_of(scale)) if _caps(debate, item) else score
+            scores[item] = min(score, cap_of(scale)) if caps[item] else score
     return scores
 
 
@@ -118,10 +120,15 @@ def _reason(debate: Debate, item: str, score: float) -> str:
     return min(((abs(stand.value - score), stand.reason) for stand in stands), default=(0, ""))[1]
 
 
-def _caps(debate: Debate, criterion: str) -> list[str]:
-    checks = [check.id for check in failed_essentials(debate) if check.criterion == criterion]
-    leads = [lead for lead in lead_results(debate) if lead.holds_cap and lead.criterion == criterion]
-    return checks + [f"{lead.path}:{lead.line}" for lead in leads]
+def _caps(debate: Debate) -> dict[str | None, list[str]]:
+    """By criterion, the checks and findings that hold it down."""
+    caps = defaultdict(list)
+    for check in failed_essentials(debate):
+        caps[check.criterion].append(check.id)
+    for lead in lead_results(debate):
+        if lead.holds_cap:
+            caps[lead.criterion].append(f"{lead.path}:{lead.line}")
+    return caps
 
 
 def _answers(debate: Debate, item: str) -> list[bool | None]:

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from debate.core.entry import SuiteRun
 from debate.core.record import Record, Stored
+
+Severity = Literal["high", "medium", "low"]
+# Gravest first.
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+SECURITY_CATEGORIES = ("security", "secret")
 
 
 class Document(Record):
@@ -32,14 +37,19 @@ class Finding(Record):
     path: str
     line: int
     category: str
-    severity: Literal["high", "medium", "low"]
+    severity: Severity
     message: str
     rule: str
 
     @property
+    def mildness(self) -> int:
+        """Sorts the gravest first."""
+        return SEVERITIES.index(self.severity)
+
+    @property
     def caps(self) -> bool:
         """Only precise rules are rated high, so these hold a score down until a majority dismisses them."""
-        return self.severity == "high" and self.category in ("security", "secret")
+        return self.severity == "high" and self.category in SECURITY_CATEGORIES
 
 
 class Skipped(Record):

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from debate.core.record import Record, Stored
-from debate.core.snapshot import Finding
+from debate.core.record import Record, Stored, not_boolean
+from debate.core.snapshot import SECURITY_CATEGORIES, Finding
 
 Id = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=64, strip_whitespace=True)]
 Text = Annotated[str, StringConstraints(min_length=1, strip_whitespace=True)]
@@ -19,13 +19,9 @@ class Authored(Record):
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    @field_validator("weight", "pass_at", "fail_below", "min", "max", mode="before", check_fields=False)
-    @classmethod
-    def _not_boolean(cls, value: object) -> object:
-        # YAML reads `yes` as true, which would count as 1.
-        if isinstance(value, bool):
-            raise ValueError("must be a number")
-        return value
+    _numbers = field_validator(
+        "weight", "pass_at", "fail_below", "min", "max", mode="before", check_fields=False
+    )(not_boolean)
 
 
 class Scale(Authored):
@@ -65,7 +61,7 @@ class Criterion(Authored):
 
     @property
     def categories(self) -> list[str]:
-        return self.facts or (["security", "secret"] if "secur" in self.id.lower() else [self.id])
+        return self.facts or ([*SECURITY_CATEGORIES] if "secur" in self.id.lower() else [self.id])
 
     def concerns(self, finding: Finding) -> bool:
         return finding.category in self.categories
@@ -119,6 +115,9 @@ class Spec(Authored, Stored):
         if self.fail_mark > self.pass_mark:
             raise ValueError("fail_below: must not exceed pass_at")
         return self
+
+    def without_task(self) -> Self:
+        return self.model_copy(update={"task": ""})
 
     @property
     def items(self) -> list[str]:

@@ -13,6 +13,10 @@ def printable(text: str) -> str:
     return CONTROLS.sub("\ufffd", text)
 
 
+def with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def one_line(text: str, most: int | None = None) -> str:
     line = printable(" ".join(text.split()))
     return line if most is None or len(line) <= most else line[: most - 3].rstrip() + "..."

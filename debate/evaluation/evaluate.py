@@ -15,10 +15,10 @@ from debate.panel.progress import Plan, Progress
 from debate.panel.registry import Matter
 from debate.panel.session import Session
 from debate.panel.workbench import Workbench
-from debate.subject.capture import Subject, capture, capture_diff, given_path
+from debate.subject.capture import Subject, capture, capture_diff
 from debate.subject.kind import kind_of
 from debate.subject.project import project_around
-from debate.subject.source import real_path
+from debate.subject.source import given_path, real_path
 from debate.subject.task import read_task
 
 MOST_PATHS_NAMED = 40
@@ -57,10 +57,10 @@ def prepare(
     documents = [document for subject in subjects for document in subject.snapshot.judged]
     spec = find_spec(job.spec or job.rubric or kind_of(documents))
     task = read_task(job.task) if job.task else read_task(spec.task, may_name_file=False)
-    basis: Spec | Commission = spec.model_copy(update={"task": ""})
+    basis: Spec | Commission = spec.without_task()
     if not job.spec:
         paths = sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
-        basis = Commission(model=session.meta_model, rubric=spec.model_copy(update={"task": ""}), paths=paths)
+        basis = Commission(model=session.meta_model, rubric=spec.without_task(), paths=paths)
     # Solutions that are judged apart are not offered to each other's judges as context.
     apart = {real_path(given_path(path)) for path in job.paths} if job.each else set()
     project = project_around(Path.cwd(), {settings.specs_dir.resolve(), *apart}, job.root)

@@ -13,6 +13,7 @@ from debate.core.ruling import Ruling
 from debate.core.snapshot import Span
 from debate.ranking.order import CloseCall, Place
 
+MOST_ANCHORS = 6
 DISCLAIMER = "These scores are advisory. They are there to inform the jury, who make the decision."
 FAIRNESS_NOTES = [
     "Every time comes from the team's own clock, and only recorded sessions can be seen.",

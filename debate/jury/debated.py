@@ -6,14 +6,13 @@ from debate.core.result import Result
 from debate.core.scoring import MAJORITY
 from debate.core.snapshot import Snapshot
 from debate.core.text import one_line
-from debate.jury.board import Component, Lens
+from debate.jury.board import MOST_ANCHORS, Component, Lens
 from debate.jury.dossier import anchor, assistant_turn
 from debate.jury.grades import debated_scores
 from debate.jury.rubric import INTEGRITY, EventRubric, LensRule
 from debate.jury.transcripts.warnings import sounds_like_a_warning
 
 WARNING_CHECK = "assistant_warning"
-MOST_ANCHORS = 6
 MOST_BULLETS = 4
 
 

@@ -1,14 +1,14 @@
 """A submission's history as documents, so that its anchors are checked as any quote is."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import TypeVar
 
-from debate.core.evidence import Evidence
+from debate.core.evidence import Evidence, squeeze
 from debate.core.snapshot import Snapshot
 from debate.core.text import one_line
-from debate.jury.history.model import History, Utterance
+from debate.jury.history.model import History
+from debate.jury.transcripts.sample import spread
+from debate.jury.transcripts.transcript import Utterance
 from debate.jury.transcripts.warnings import sounds_like_a_warning
 from debate.subject.screening import mask
 
@@ -23,8 +23,6 @@ LONGEST_PROMPT = 500
 LONGEST_REPLY = 300
 # The role comes from the start of the line, where no text of the team's can stand.
 TURN = re.compile(r"\[(?P<at>[^\]]*)\] (?P<role>HUMAN|ASSISTANT): ")
-
-T = TypeVar("T")
 
 
 def history_documents(history: History) -> dict[str, str]:
@@ -44,18 +42,11 @@ def history_documents(history: History) -> dict[str, str]:
     }
 
 
-def spread(items: Sequence[T], most: int) -> list[T]:
-    """An even sample that keeps both ends, so that a long history does not lose its latest part."""
-    if len(items) <= most:
-        return list(items)
-    return [items[round(step * (len(items) - 1) / (most - 1))] for step in range(most)]
-
-
 def assistant_turn(piece: Evidence, snapshot: Snapshot) -> str | None:
     """The assistant's words, if that is where the whole quote stands."""
     line = _cited_line(piece, snapshot)
     turn = TURN.match(line) if piece.path.startswith(SESSIONS) else None
-    within = "".join(piece.quote.split()) in "".join(line.split())
+    within = squeeze(piece.quote) in squeeze(line)
     return line[turn.end() :] if turn and turn["role"] == "ASSISTANT" and within else None
 
 

@@ -4,14 +4,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from debate.core.text import count
-from debate.jury.board import Lens
+from debate.jury.board import MOST_ANCHORS, Lens
 from debate.jury.history.model import History
 from debate.jury.metrics import (
     LEAST_EDITS,
     LEAST_MINUTES,
     LEAST_TURNS,
     LONGEST_PAUSE_MINUTES,
-    MOST_ANCHORS,
     files_touched,
     is_substantial,
     minutes_at_work,

@@ -16,7 +16,7 @@ from debate.core.record import digest
 from debate.core.settings import Settings
 from debate.jury.board import Board, RunInfo
 from debate.jury.conclusion import NO_PANEL, Terms, conclude, field_of
-from debate.jury.intake import not_added
+from debate.jury.intake.ledger import not_added
 from debate.jury.submission import Event, Submission, examine, unreadable
 from debate.jury.summary import summary
 from debate.panel import prompts
@@ -25,6 +25,7 @@ from debate.panel.registry import Matter
 from debate.panel.session import Session
 from debate.ranking.arbitration import settle
 from debate.ranking.field import Field
+from debate.ranking.priority import check_top
 
 TASK = (
     "Build something worthwhile during a hackathon. Besides the team's files, (history)/ holds its commits "
@@ -65,8 +66,7 @@ class Jury:
         return self._session.plan(list(self._matters.values()))
 
     def judge(self, top: int | None = None) -> Board:
-        if top is not None and top < 1:
-            raise InputError("--top must be at least 1.")
+        check_top(top)
         store = Store(self._settings.specs_dir)
         if not (self._session and self._matters):
             contest, files = self._contest(store, {}, top)

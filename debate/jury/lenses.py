@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Literal
 
 from debate.core.text import count, one_line
-from debate.jury.board import Deterministic, Lens
+from debate.jury.board import MOST_ANCHORS, Deterministic, Lens
 from debate.jury.effort import effort_in_commits, effort_in_sessions
 from debate.jury.history.model import History
-from debate.jury.metrics import MOST_ANCHORS, metrics_of
+from debate.jury.metrics import metrics_of
 from debate.jury.timeline import GATED, SCORES, Timeline, timeline_of
 
 

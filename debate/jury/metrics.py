@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from datetime import datetime
 from itertools import pairwise
 
-from debate.jury.board import Deterministic
+from debate.jury.board import MOST_ANCHORS, Deterministic
 from debate.jury.history.model import AgentSession, Commit, History
 
 # A longer silence is a break; a shorter one is reading, thinking or trying the result.
 LONGEST_PAUSE_MINUTES = 15
 # A session that reaches none of these is trivial.
 LEAST_TURNS, LEAST_MINUTES, LEAST_EDITS = 3, 5, 3
-MOST_ANCHORS = 6
 
 
 def minutes_at_work(active: Iterable[int], longest_pause: int = LONGEST_PAUSE_MINUTES) -> int:

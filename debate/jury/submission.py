@@ -16,7 +16,7 @@ from debate.jury.history.reader import read_history
 from debate.jury.lenses import measure
 from debate.jury.rubric import EventRubric
 from debate.subject.capture import Collector, Subject
-from debate.subject.facts import analyse
+from debate.subject.facts.analysis import analyse
 from debate.subject.screening import mask
 
 MOST_FINDINGS = 15

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import signal
@@ -23,11 +22,10 @@ from debate.models.budget import Budget
 from debate.models.faults import OVERFLOW, without_keys
 from debate.models.model import ContextOverflowError
 from debate.models.providers import AgentSeat
-from debate.subject.screening import MASK
+from debate.subject.reading import BYTES_PER_TOKEN
+from debate.subject.screening import mask_words
 
 CONTEXT_TOKENS = 128_000
-# The programs report no usage, so the budget is charged by size.
-BYTES_PER_TOKEN = 3
 MOST_REPLY_BYTES = 256 * 1024
 # Codex repeats the prompt and logs its reasoning on stderr.
 MOST_LOG_BYTES = 16 * 1024 * 1024
@@ -79,6 +77,7 @@ class AgentModel:
                 raise UnfinishedError(
                     f"{self._name} could not be started ({error.strerror}); check its program."
                 ) from error
+            # The programs report no usage, so the budget is charged by size.
             hold.spent = (size + len(reply.encode())) / BYTES_PER_TOKEN
         return Completion(text=reply, usage=Usage(calls=1, cost=None))
 
@@ -153,8 +152,7 @@ class AgentModel:
             return ContextOverflowError(f"The prompt does not fit {self._name}; lower --context-tokens.")
         # This text is stored, and a program may echo its arguments or a key.
         words = [part for word in self._command[1:] for part in (word, word.partition("=")[2])]
-        for secret in filter(None, map(str.strip, words)):
-            said = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, said)
+        said = mask_words(said, map(str.strip, words))
         return UnfinishedError(
             f"{self._name} exited with {code} ({one_line(without_keys(said), 200) or 'it said nothing'}); "
             "mend that and run again to resume."

@@ -9,7 +9,7 @@ from debate.models.pool import ModelPool
 from debate.models.providers import is_agent
 from debate.subject.reading import reading_tokens
 
-BYTES_PER_TOKEN = 3.5
+USUAL_BYTES_PER_TOKEN = 3.5
 INSTRUCTION_TOKENS = 900
 REPLY_TOKENS_PER_ITEM = 200
 
@@ -43,8 +43,8 @@ class Estimate:
         if is_embedded(model) or model == EXTERNAL:
             return 0.0
         paid = self._models.agent(model) if is_agent(model) else self._models.hosted(model)
-        read = min(int(subject_bytes / BYTES_PER_TOKEN), reading_tokens(paid.context_tokens))
-        tokens = INSTRUCTION_TOKENS + int(len(spec.model_dump_json()) / BYTES_PER_TOKEN) + read
+        read = min(int(subject_bytes / USUAL_BYTES_PER_TOKEN), reading_tokens(paid.context_tokens))
+        tokens = INSTRUCTION_TOKENS + int(len(spec.model_dump_json()) / USUAL_BYTES_PER_TOKEN) + read
         self.input_tokens += tokens
         return paid.price(tokens, REPLY_TOKENS_PER_ITEM * len(spec.items))
 

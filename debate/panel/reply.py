@@ -7,13 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from debate.core.evidence import Citation
 from debate.core.lookup import Query
 from debate.core.position import Objection
-from debate.core.record import Record
-
-
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number, not true or false")
-    return value
+from debate.core.record import Record, not_boolean
 
 
 def _known(value: object) -> object:
@@ -25,7 +19,7 @@ class Scored(Record):
     criterion: str
     evidence: list[Citation] = []
     reason: str = ""
-    score: Annotated[float, BeforeValidator(_not_boolean)]
+    score: Annotated[float, BeforeValidator(not_boolean)]
 
 
 class Answered(Record):

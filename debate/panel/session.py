@@ -1,11 +1,10 @@
 """The one debate engine, as applications see it: hand it subjects and a spec, and read results."""
 
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from typing import Self, TypeVar
+from typing import Self
 
 from debate.bus.run import Run
 from debate.bus.store import Store
@@ -21,16 +20,14 @@ from debate.models.providers import choose_models, is_agent
 from debate.panel import prompts
 from debate.panel.case import STANCES
 from debate.panel.controller import Agenda, Controller, whole_debate
+from debate.panel.parallel import in_parallel
 from debate.panel.progress import Plan, Progress
 from debate.panel.registry import Gather, Matter, Registry
 from debate.panel.surroundings import with_facts
 from debate.panel.workbench import Workbench
-from debate.subject import facts
+from debate.subject import rules
 from debate.subject.capture import Subject
 from debate.subject.project import Project
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Session:
@@ -95,7 +92,7 @@ class Session:
             spec.model_dump(mode="json"),
             self.settings.api_base,
             prompts.version(),
-            facts.version(),
+            rules.version(),
         )
         return Matter(
             subject,
@@ -130,7 +127,7 @@ class Session:
     def open(self, matters: Sequence[Matter], announce: bool = True) -> list[Run]:
         """Give every matter its run, with a spec."""
         shared = self._convene(matters, announce)
-        return self.in_parallel(lambda matter: self.registry.run_of(matter, shared), matters)
+        return in_parallel(lambda matter: self.registry.run_of(matter, shared), matters, self.settings.jobs)
 
     def judge_all(self, matters: Sequence[Matter], announce: bool = True) -> list[Result]:
         """As `open` and then `debate_all`, but the first debates begin while later runs are being made."""
@@ -141,7 +138,7 @@ class Session:
                 run = self.registry.run_of(matter, shared)
             return self.debate(run)
 
-        return self.in_parallel(judge, matters, self._debates_at_once)
+        return in_parallel(judge, matters, self._debates_at_once)
 
     def debate(self, run: Run, agenda: Agenda = whole_debate) -> Result:
         result = self._controller.conclude(run, agenda)
@@ -149,21 +146,11 @@ class Session:
         return result
 
     def debate_all(self, runs: Sequence[Run], agenda: Agenda = whole_debate) -> list[Result]:
-        return self.in_parallel(lambda run: self.debate(run, agenda), runs, self._debates_at_once)
+        return in_parallel(lambda run: self.debate(run, agenda), runs, self._debates_at_once)
 
     @property
     def embedded(self) -> bool:
         return any_embedded(self.seats)
-
-    def in_parallel(
-        self, function: Callable[[T], R], items: Sequence[T], at_once: int | None = None
-    ) -> list[R]:
-        pool = ThreadPoolExecutor(at_once or self.settings.jobs, "controller")
-        try:
-            return list(pool.map(function, items))
-        finally:
-            # Waiting here would make Ctrl-C wait for the debates.
-            pool.shutdown(wait=False, cancel_futures=True)
 
     @property
     def _debates_at_once(self) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from debate.core.evidence import SHORTEST_QUOTE
+from debate.core.evidence import is_slight
 from debate.core.snapshot import Document, Finding, Snapshot, Span
 from debate.core.spec import Criterion
 from debate.subject.reading import choose, terms, words
@@ -17,7 +17,6 @@ LONGEST_LINE = 400
 LONGEST_QUOTE = 160
 MOST_CANDIDATES = 3
 MOST_FINDINGS = 3
-SEVERITIES = {"high": 3, "medium": 2, "low": 1}
 # Words that draw each stance's eye. They count for half as much as a criterion's own.
 LEANINGS = {
     "attacker": "query select exec eval open catch except input params body token admin",
@@ -44,13 +43,13 @@ class Line:
 
     @property
     def citable(self) -> bool:
-        return len("".join(self.quote.split())) >= SHORTEST_QUOTE and any(map(str.isalnum, self.quote))
+        return not is_slight(self.quote)
 
 
 def legible_lines(snapshot: Snapshot) -> dict[str, list[Line]]:
     """By path, without blank lines and without text that addresses the judge, which so sways nothing."""
     found: dict[tuple[str, int], list[Finding]] = {}
-    for finding in sorted(snapshot.findings, key=lambda finding: -SEVERITIES[finding.severity]):
+    for finding in sorted(snapshot.findings, key=lambda finding: finding.mildness):
         found.setdefault((finding.path, finding.line), []).append(finding)
 
     legible: dict[str, list[Line]] = {}
@@ -111,7 +110,7 @@ def flagged(lines: Sequence[Line], criterion: Criterion) -> list[tuple[Line, Fin
         for line in lines
         if line.citable and (finding := next(filter(criterion.concerns, line.findings), None))
     ]
-    found.sort(key=lambda pair: (-SEVERITIES[pair[1].severity], not pair[0].changed))
+    found.sort(key=lambda pair: (pair[1].mildness, not pair[0].changed))
     return found[:MOST_FINDINGS]
 
 

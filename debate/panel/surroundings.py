@@ -11,7 +11,7 @@ from debate.subject.project import Project
 
 
 def with_facts(snapshot: Snapshot) -> Snapshot:
-    from debate.subject.facts import analyse
+    from debate.subject.facts.analysis import analyse
 
     facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
     # A change answers for its own lines only.
@@ -35,7 +35,7 @@ def place_of(project: Project, snapshot: Snapshot, store: Store) -> Place | None
 
 
 def project_of(run: Run, as_judged: bool = True) -> Project | None:
-    place, specs_dir = run.request.place, run.reports.parent.resolve()
+    place, specs_dir = run.request.place, run.specs_dir.resolve()
     if not place:
         return None
     root = (specs_dir / place.root).resolve()

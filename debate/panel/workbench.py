@@ -13,8 +13,10 @@ class Workbench:
         self.stopping = threading.Event()
         self.watcher = Watcher(settings.specs_dir / "reports", events=not settings.poll)
         self._grace_seconds = grace_seconds
-        self.workers: Workers = Threads(settings.jobs, for_each_provider, self.watcher.ring)
-        if settings.broker:
+        self.workers: Workers
+        if not settings.broker:
+            self.workers = Threads(settings.jobs, for_each_provider, self.watcher.ring)
+        else:
             from debate.panel.cluster import Queue
 
             self.workers = Queue(settings)

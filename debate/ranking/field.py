@@ -8,7 +8,7 @@ from debate.bus.publication import Extent
 from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.core.call import Usage, total_usage
-from debate.core.contest import Contest, Entrant, Meeting
+from debate.core.contest import Contest, Entrant, Meeting, runs_of
 from debate.core.record import Record, digest
 from debate.core.result import Result
 from debate.panel.controller import current_result, whole_debate
@@ -41,6 +41,7 @@ class Field:
         self.pending: set[str] = set()
 
     def run(self, name: str) -> Run:
+        """Not kept, since a run holds on to its snapshot and a large field's would not fit in memory."""
         return Run(self.store.folder, name, (self.as_of or {}).get(name))
 
     def result(self, name: str) -> Result:
@@ -119,10 +120,13 @@ class Field:
         return digest(stated, [self.result(name).digest for name in contest.runs])
 
     def extents(self) -> dict[str, Extent]:
-        return {name: self.run(name).extent(self.result(name).problems) for name in self._all_runs}
+        return {
+            name: self.run(name).extent(self.result(name).problems)
+            for name in runs_of(self.entrants, self.meetings)
+        }
 
     def usage(self) -> Usage:
-        return total_usage(self.result(name).usage for name in self._all_runs)
+        return total_usage(self.result(name).usage for name in runs_of(self.entrants, self.meetings))
 
     def problems(self) -> list[str]:
         """A head-to-head that got only unusable replies is none: it leaves the pair too close to call."""
@@ -136,10 +140,6 @@ class Field:
                 problem for name in (*self._keys, *stopped) for problem in self.result(name).problems
             )
         )
-
-    @property
-    def _all_runs(self) -> list[str]:
-        return list(dict.fromkeys([*self._keys, *(meeting.run for meeting in self.meetings)]))
 
     @cached_property
     def _keys(self) -> dict[str, str]:

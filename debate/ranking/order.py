@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from debate.core.record import Record
+from debate.core.rules import TOLERANCE
 from debate.ranking.contender import Contender
 
 # However far the judges are apart, totals that differ by more than this are not close.
 WIDEST_CLOSE_GAP = 0.25
-TOLERANCE = 1e-9
-
 # For the keys of two entries that have met: the winner's key, or None for a split.
 Winners = Mapping[frozenset[str], str | None]
 

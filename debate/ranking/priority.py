@@ -3,8 +3,14 @@
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from debate.core.errors import InputError
 from debate.ranking.contender import Contender
 from debate.ranking.order import Winners, could_matter, is_close, line_up, pair
+
+
+def check_top(top: int | None) -> None:
+    if top is not None and top < 1:
+        raise InputError("--top must be at least 1.")
 
 
 def next_debates(

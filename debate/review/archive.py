@@ -20,7 +20,7 @@ MOST_FILES = 200_000
 
 def export(target: Run | Ranking, path: Path) -> None:
     if isinstance(target, Run):
-        root, runs, own = target.reports.parent, [target], []
+        root, runs, own = target.specs_dir, [target], []
     else:
         root = target.files.store.folder
         runs = [Run(root, name) for name in target.contest.runs]

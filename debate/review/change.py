@@ -1,7 +1,7 @@
 """Two runs of one subject side by side, to see what a fix changed."""
 
 from debate.bus.run import Run
-from debate.core.evidence import occurs
+from debate.core.evidence import occurs, squeeze
 from debate.core.record import Record, Stored
 from debate.core.result import Remark, Result
 from debate.panel.controller import current_result
@@ -55,6 +55,6 @@ def change(one: Run, other: Run) -> Change:
 
 def _cited_in(remark: Remark, result: Result) -> bool:
     """By its words, since lines shift as code is edited."""
-    own = "".join(remark.quote.split())
-    quotes = ("".join(other.quote.split()) for other in result.weaknesses if other.path == remark.path)
+    own = squeeze(remark.quote)
+    quotes = (squeeze(other.quote) for other in result.weaknesses if other.path == remark.path)
     return any(own in quote or quote in own for quote in quotes)

@@ -44,7 +44,7 @@ class Docket(Stored):
     rulings: list[Ruling]
 
 
-def docket(target: Run | Ranking) -> Docket:
+def docket(target: Run | Ranking, entry: str | None = None, item: str | None = None) -> Docket:
     """The most consequential first: what decides a higher place, then what moves a total further."""
     if isinstance(target, Run):
         found, rulings = [(0, each) for each in _contested(target, None, None)], target.rulings()
@@ -55,7 +55,8 @@ def docket(target: Run | Ranking) -> Docket:
         found = [(best.get(e.label, 0), each) for e, run in entrants for each in _contested(run, e, field)]
         rulings = [ruling for _, run in entrants for ruling in run.rulings()]
     found.sort(key=lambda each: (not each[1].decisive, each[0], -_swing(each[1])))
-    return Docket(run=target.name, contested=[each for _, each in found], rulings=rulings)
+    wanted = [each for _, each in found if entry in (None, each.entry) and item in (None, each.item)]
+    return Docket(run=target.name, contested=wanted, rulings=rulings)
 
 
 def _contested(run: Run, entrant: Entrant | None, field: Field | None) -> Iterator[Contested]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from debate.bus import files
 from debate.core.errors import InputError, UnfinishedError
 from debate.service.inbox import Answer, Inbox, Order
+from debate.subject.source import given_path
 
 if TYPE_CHECKING:
     from debate.core.result import Result
@@ -22,10 +23,7 @@ def located(order: Order) -> Order:
     def absolute(text: str | None) -> str | None:
         return str(Path(text).absolute()) if text and os.path.isfile(text) else text  # noqa: PTH113
 
-    paths = [
-        str(Path(path if os.path.lexists(path) else path.replace("\\", "/")).absolute())
-        for path in order.paths
-    ]
+    paths = [str(given_path(path).absolute()) for path in order.paths]
     files_named = {name: absolute(getattr(order, name)) for name in ("task", "spec", "rubric")}
     return order.model_copy(update={"paths": paths, **files_named})
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from debate.core.errors import InputError
 from debate.evaluation.evaluate import Job
 from debate.service.inbox import Order
-from debate.subject.capture import given_path
-from debate.subject.source import real_path
+from debate.subject.source import given_path, real_path
 from debate.subject.task import names_a_file
 
 

@@ -150,12 +150,6 @@ def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collecti
     )
 
 
-def given_path(text: str | Path) -> Path:
-    """A path as typed, which may be in Windows' form on another system."""
-    path = Path(text)
-    return path if os.path.lexists(path) else Path(str(text).replace("\\", "/"))
-
-
 def _stem(paths: Sequence[Path], collector: Collector) -> str:
     """`src/api/users.ts` is `users-api`. A folder, or several files, go by the folder's name."""
     if len(paths) > 1 or paths[0].is_dir():

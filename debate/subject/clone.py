@@ -6,10 +6,13 @@ from pathlib import Path
 
 from debate.core.errors import InputError
 from debate.core.text import one_line
-from debate.subject.git import GitError, git, git_text
+from debate.subject.git import GitError, git, git_text, setting
+from debate.subject.screening import mask_words
 
 PROTOCOLS = ("https", "http", "ssh", "file")
 BRANCHES = "refs/remotes/origin/"
+SOURCE_SETTING = "debate-judge.source"
+FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow")
 
 # A password may hold an unescaped @ or /, so the last @ ends it.
 _URL = re.compile(
@@ -38,15 +41,13 @@ def clone(source: str, destination: Path, refspecs: Sequence[str] = ()) -> None:
     environment = _transport(source)
     try:
         _prepare(destination, origin)
-        fetch = ["fetch", "--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--update-shallow"]
         wanted = [f"+refs/heads/*:{BRANCHES}*", *refspecs]
-        git(destination, *fetch, "--no-auto-gc", "--", "origin", *wanted, environment=environment)
+        git(destination, *FETCH, "--prune", "--no-auto-gc", "--", "origin", *wanted, environment=environment)
         _follow_head(destination, environment)
     except GitError as error:
         reason = str(error).replace(source, origin).rpartition(f"{destination}: ")[2]
         if (url := _URL.fullmatch(source)) and origin != source:
-            for secret in filter(None, (url["login"] or "").split(":")):
-                reason = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[masked]", reason)
+            reason = mask_words(reason, (url["login"] or "").split(":"))
         # The cause is dropped, since its text may hold the credentials.
         raise InputError(
             f"{origin} could not be cloned ({one_line(reason, 300)}); check the address and your access."
@@ -87,20 +88,20 @@ def _transport(source: str) -> dict[str, str]:
 def _prepare(destination: Path, origin: str) -> None:
     destination.mkdir(parents=True, exist_ok=True)
     if any(destination.iterdir()):
-        if _origin_of(destination) != origin:
+        if cloned_from(destination) != origin:
             raise InputError(f"{destination} is not a clone of {origin}; move it away and run again.")
         return
     git(destination, "init", "--quiet", "--template=")
     git(destination, "config", "core.symlinks", "false")
     git(destination, "remote", "add", "--", "origin", origin)
-    git(destination, "config", "debate-judge.source", origin)
+    git(destination, "config", SOURCE_SETTING, origin)
 
 
-def _origin_of(folder: Path) -> str:
+def cloned_from(folder: Path) -> str:
     """Empty unless we made the clone: an update would discard the work in anyone else's."""
     if not (folder / ".git").is_dir():
         return ""
-    return git_text(folder, "config", "--local", "--default=", "--get", "debate-judge.source")
+    return setting(folder, SOURCE_SETTING)
 
 
 def _follow_head(destination: Path, environment: dict[str, str]) -> None:
@@ -110,8 +111,7 @@ def _follow_head(destination: Path, environment: dict[str, str]) -> None:
     if named and named[1] in branches:
         check_out(destination, BRANCHES + named[1], named[1])
     elif re.search(rb"^[0-9a-f]+\tHEAD$", listing, re.M):
-        fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--update-shallow"]
-        git(destination, *fetch, "origin", "HEAD", environment=environment)
+        git(destination, *FETCH, "origin", "HEAD", environment=environment)
         check_out(destination, "FETCH_HEAD", None)
     elif branches:
         # A server's HEAD may name a branch that was never pushed.

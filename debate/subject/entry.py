@@ -10,11 +10,11 @@ from filelock import FileLock
 from debate.core.entry import GitFigures
 from debate.core.errors import InputError
 from debate.core.record import digest
-from debate.subject.capture import Collector, Subject, capture, capture_diff, given_path
+from debate.subject.capture import Collector, Subject, capture, capture_diff
 from debate.subject.clone import BRANCHES, check_out, clone, is_url, public
 from debate.subject.figures import branch_tips, current_branch, main_branch, measure
-from debate.subject.git import GitError, git_text
-from debate.subject.source import real_path
+from debate.subject.git import GitError, git_text, is_bare
+from debate.subject.source import given_path, real_path
 
 # A checkout often holds a branch only as origin's.
 UPSTREAM = "refs/upstream/"
@@ -48,7 +48,7 @@ def _open(source: str, branch: str | None, clones: Path, left_out: Collection[Pa
     if not root.exists():
         raise InputError(f"{source} does not exist; name a folder, a file or a git URL.")
     is_repository = _is_repository(root)
-    if _is_bare(root) or (branch and is_repository):
+    if is_bare(root) or (branch and is_repository):
         return _cloned(str(root), branch, clones)
     if branch:
         raise InputError(f"{source} is not a git repository, so it has no branch '{branch}'; drop --branch.")
@@ -104,7 +104,3 @@ def _is_repository(folder: Path) -> bool:
     with suppress(GitError):
         return (folder / ".git").exists() and not git_text(folder, "rev-parse", "--show-prefix")
     return False
-
-
-def _is_bare(folder: Path) -> bool:
-    return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()

@@ -29,13 +29,21 @@ class GitError(InputError):
     pass
 
 
-def git(folder: Path, *arguments: str, environment: Mapping[str, str] = {}) -> bytes:
+def git_command(folder: Path, *arguments: str) -> list[str]:
+    return ["git", *GUARDS, "-C", str(folder), *arguments]
+
+
+def git_environment(own: Mapping[str, str]) -> dict[str, str]:
     # A git hook exports GIT_DIR and the like, which would point us at another repository.
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith("GIT_SSL")}
+    return inherited | ENVIRONMENT | dict(own)
+
+
+def git(folder: Path, *arguments: str, environment: Mapping[str, str] = {}) -> bytes:
     try:
         done = subprocess.run(
-            ["git", *GUARDS, "-C", str(folder), *arguments],
-            env=inherited | ENVIRONMENT | dict(environment),
+            git_command(folder, *arguments),
+            env=git_environment(environment),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
@@ -57,6 +65,15 @@ def git_text(folder: Path, *arguments: str) -> str:
 def git_list(folder: Path, *arguments: str) -> list[str]:
     """For commands given -z."""
     return [os.fsdecode(entry) for entry in git(folder, *arguments).split(b"\0") if entry]
+
+
+def setting(repository: Path, key: str) -> str:
+    """From its own config. Empty if unset."""
+    return git_text(repository, "config", "--local", "--default=", "--get", key)
+
+
+def is_bare(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
 
 
 def checkout_of(path: Path) -> Path | None:

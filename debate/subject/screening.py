@@ -2,16 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from functools import cache
-from pathlib import Path, PurePosixPath
-from typing import Literal
-
-import yaml
+from pathlib import PurePosixPath
 
 from debate.core.record import Record
-from debate.core.snapshot import Finding
+from debate.core.snapshot import Finding, Severity
+from debate.subject.rules import read_rules
 
 MASK = "[masked]"
 PLACEHOLDER = re.compile(
@@ -21,7 +19,7 @@ PLACEHOLDER = re.compile(
 
 class TextRule(Record):
     id: str
-    severity: Literal["high", "medium", "low"]
+    severity: Severity
     hints: list[str]
     files: list[str] = ["*"]
     # Compiled when first needed, since most files hold no hint of most rules.
@@ -54,6 +52,12 @@ def mask(text: str) -> str:
     return _masked(text, [match.span("value") for _, match in _matches("secrets", "text.txt", text)])
 
 
+def mask_words(text: str, secrets: Iterable[str]) -> str:
+    for secret in filter(None, secrets):
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
+    return text
+
+
 def _masked(text: str, spans: list[tuple[int, int]]) -> str:
     parts, done = [], 0
     for start, end in sorted(spans):
@@ -73,5 +77,4 @@ def _matches(name: str, path: str, text: str) -> Iterator[tuple[TextRule, re.Mat
 
 @cache
 def _rules(name: str) -> list[TextRule]:
-    source = (Path(__file__).parent / "rules" / f"{name}.yaml").read_text(encoding="utf-8")
-    return [TextRule.model_validate(rule) for rule in yaml.load(source, yaml.CSafeLoader)]
+    return [TextRule.model_validate(rule) for rule in read_rules(name)]

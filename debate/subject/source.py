@@ -5,12 +5,20 @@ import stat
 from fnmatch import fnmatch
 from pathlib import Path
 
+from debate.core.text import with_plain_newlines
+
 LARGEST_FILE_BYTES = 2_000_000
 GENERATED = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum", "*.min.js", "*.min.css", "*.map")
 
 
 class UnreadableError(Exception):
     """Its message completes the sentence "<path> ..."."""
+
+
+def given_path(text: str | Path) -> Path:
+    """A path as typed, which may be in Windows' form on another system."""
+    path = Path(text)
+    return path if os.path.lexists(path) else Path(str(text).replace("\\", "/"))
 
 
 def real_path(path: Path) -> Path:
@@ -50,7 +58,7 @@ def decode(content: bytes) -> str:
         raise UnreadableError("is binary or not UTF-8; if it is text, save it as UTF-8")
     if not text.strip():
         raise UnreadableError("is empty")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return with_plain_newlines(text)
 
 
 def is_generated(path: Path) -> bool:

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 from debate.core.errors import InputError
-from debate.subject.capture import given_path
 from debate.subject.screening import mask, screen
-from debate.subject.source import UnreadableError, followed, read_source
+from debate.subject.source import UnreadableError, followed, given_path, read_source
 
 LONGEST_TASK = 60_000
 FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)")

@@ -26,7 +26,7 @@ STEPS = {
 }
 
 
-def show_audit(out: Console, story: Story, audit: Audit, criterion: str | None) -> None:
+def show_audit(out: Console, audit: Audit, story: Story, criterion: str | None) -> None:
     say(out, f"{story.name}, {story.created_at:%Y-%m-%d %H:%M}", "bold")
     outcome = story.outcome
     if isinstance(outcome, Result):

@@ -6,10 +6,20 @@ from rich.text import Text
 from debate.core.debate import Stand
 from debate.core.ruling import Ruling
 from debate.core.text import figure
-from debate.review.docket import Contested
+from debate.review.docket import Contested, Docket
 from debate.views.console import heading, indented, plain, say
 
 MOST_QUOTES = 2
+
+
+def show_docket(out: Console, docket: Docket) -> None:
+    if not docket.contested:
+        say(out, f"Nothing is contested in {docket.run}.")
+        return
+    for each in docket.contested:
+        show_contested(out, each)
+    where = " --entry LABEL" * any(each.entry is not None for each in docket.contested)
+    say(out, f"To rule: debate-judge arbitrate {docket.run}{where} --criterion ID --score N --reason TEXT")
 
 
 def show_contested(out: Console, contested: Contested) -> None:
@@ -17,7 +27,7 @@ def show_contested(out: Console, contested: Contested) -> None:
     heading(out, f"{name}{' (decisive)' * contested.decisive}")
     indented(out, plain(f"{contested.cause.capitalize()}.", "dim"))
     for stand in contested.sides:
-        show_stand(out, stand)
+        _show_stand(out, stand)
     for effect in contested.effects:
         indented(
             out,
@@ -25,7 +35,7 @@ def show_contested(out: Console, contested: Contested) -> None:
         )
 
 
-def show_stand(out: Console, stand: Stand) -> None:
+def _show_stand(out: Console, stand: Stand) -> None:
     indented(
         out,
         Text.assemble(

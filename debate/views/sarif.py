@@ -11,7 +11,7 @@ from urllib.parse import quote
 from debate.core.lookup import EXHIBITS
 from debate.core.record import digest
 from debate.core.result import Remark, Result
-from debate.core.snapshot import Finding
+from debate.core.snapshot import SECURITY_CATEGORIES, Finding
 from debate.core.text import one_line
 from debate.subject.capture import REMOVED_LINES
 
@@ -20,7 +20,6 @@ SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 # GitHub files an alert under security by this number: 7 to 8.9 is high, 4 to 6.9 medium.
 SECURITY_SEVERITIES = {"error": "8.0", "warning": "5.0", "note": "2.0"}
-SECURITY_CATEGORIES = ("security", "secret")
 # GitHub refuses a run with more.
 MOST_ALERTS = 25_000
 LONGEST_MESSAGE = 1_000

@@ -14,32 +14,31 @@ if TYPE_CHECKING:
 THEMES = ("default", "catppuccin", "gruvbox", "tokyonight")
 
 
-def board_options(command: options.F) -> options.F:
-    return options.together(
-        click.argument(
-            "path", required=False, envvar="ENTIRE_REPO_ROOT", default=".", type=click.Path(path_type=Path)
-        ),
-        click.option("--started-at", metavar="TIME", help="When the event began, in RFC 3339."),
-        click.option("--ended-at", metavar="TIME", help="When it ended."),
-        click.option(
-            "--rubric",
-            metavar="NAME|FILE",
-            help="hackathon, hackathon-git or your own.  [default: hackathon]",
-        ),
-        click.option("--criterion", multiple=True, metavar="ID=TEXT", help="Add a theme or sponsor lens."),
-        options.top,
-        click.option(
-            "--theme",
-            type=click.Choice(THEMES),
-            envvar="ENTIRE_JUDGE_THEME",
-            default="default",
-            help="The dashboard's colours.",
-        ),
-        click.option("--plain", is_flag=True, help="Print score bars instead of opening the dashboard."),
-        options.as_json,
-        options.dry_run,
-        options.panel,
-    )(command)
+board_options = options.together(
+    click.argument(
+        "path", required=False, envvar="ENTIRE_REPO_ROOT", default=".", type=click.Path(path_type=Path)
+    ),
+    click.option("--started-at", metavar="TIME", help="When the event began, in RFC 3339."),
+    click.option("--ended-at", metavar="TIME", help="When it ended."),
+    click.option(
+        "--rubric",
+        metavar="NAME|FILE",
+        help="hackathon, hackathon-git or your own.  [default: hackathon]",
+    ),
+    click.option("--criterion", multiple=True, metavar="ID=TEXT", help="Add a theme or sponsor lens."),
+    options.top,
+    click.option(
+        "--theme",
+        type=click.Choice(THEMES),
+        envvar="ENTIRE_JUDGE_THEME",
+        default="default",
+        help="The dashboard's colours.",
+    ),
+    click.option("--plain", is_flag=True, help="Print score bars instead of opening the dashboard."),
+    options.as_json,
+    options.dry_run,
+    options.panel,
+)
 
 
 def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
@@ -52,13 +51,12 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
 
     from debate.jury.judging import Jury
     from debate.jury.terms import event_from
-    from debate.views.console import console
     from debate.views.progress import TerminalProgress, show_plan
 
     with TerminalProgress() as progress:
         jury = Jury(own["path"], event_from(*terms), options.settings_from(flags), progress, alone)
         if own["dry_run"]:
-            options.print_json(jury.plan()) if own["as_json"] else show_plan(console(), jury.plan())
+            options.output(own["as_json"], jury.plan(), show_plan)
             raise click.exceptions.Exit(exits.FINISHED)
         return jury.judge(own["top"])
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 def rank(csv_path: Path | None, **flags: Any) -> None:
     """Rank the checkouts in the folder PATH, or open a saved board."""
     from debate.bus.files import publish
-    from debate.views.console import console
     from debate.views.jury.plain import show_board
     from debate.views.jury.spreadsheet import board_csv
 
@@ -33,7 +32,7 @@ def rank(csv_path: Path | None, **flags: Any) -> None:
     if wants_dashboard(flags):
         _dashboard(board, flags["theme"])
     else:
-        options.print_json(board) if flags["as_json"] else show_board(console(), board)
+        options.output(flags["as_json"], board, show_board)
     if board.ranking and not flags["path"].is_file():
         click.echo(
             f"Saved as {board.ranking}, for `arbitrate` and `audit`.\nDigest: {board.digest}", err=True
@@ -45,14 +44,13 @@ def rank(csv_path: Path | None, **flags: Any) -> None:
 @board_options
 def run(**flags: Any) -> None:
     """Judge the one repository at PATH."""
-    from debate.views.console import console
     from debate.views.jury.plain import show_report
 
     board = get_board(dict(flags), alone=True)
     if wants_dashboard(flags):
         _dashboard(board, flags["theme"])
     else:
-        options.print_json(board.reports[0]) if flags["as_json"] else show_report(console(), board.reports[0])
+        options.output(flags["as_json"], board.reports[0], show_report)
     finish(board, flags)
 
 

@@ -9,9 +9,8 @@ from typing import Any, BinaryIO
 
 from debate.core.text import one_line
 from debate.jury.history.copies import SessionCopy, Stored
-from debate.jury.history.documents import as_texts, parse_object
 from debate.jury.history.model import History, SemanticTotals
-from debate.jury.transcripts.values import as_count, as_object, as_objects, as_text
+from debate.jury.transcripts.values import as_count, as_object, as_objects, as_text, as_texts, parse_object
 
 MOST_BYTES = 32 << 20
 MOST_FACTS = 2_000

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice
 
 from debate.jury.history.copies import SessionCopy, Stored
-from debate.jury.history.documents import parse_object
 from debate.jury.history.objects import Objects, Tree
+from debate.jury.transcripts.values import parse_object
 from debate.subject.git import git_text
 
 CHECKPOINT_ID = r"[0-9a-f]{12}|[0-7][0-9A-HJKMNP-TV-Z]{25}"

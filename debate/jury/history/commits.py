@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import PurePosixPath
 
+from debate.jury.history.checkpoints import CHECKPOINT_ID
 from debate.jury.history.model import Commit
 from debate.jury.history.objects import Objects
 from debate.subject.git import git
 from debate.subject.screening import mask
 
-TRAILER = re.compile(
-    r"^\s*Entire-Checkpoint:[ \t]*([0-9a-f]{12}|[0-7][0-9A-HJKMNP-TV-Z]{25})\s*$", re.M | re.I
-)
+TRAILER = re.compile(rf"^\s*Entire-Checkpoint:[ \t]*({CHECKPOINT_ID})\s*$", re.M | re.I)
 CODE_SUFFIX = re.compile(
     r"\.(py|ipynb|[cm]?[jt]sx?|vue|svelte|astro|html|s?css|go|rs|java|kts?|scala|swift|mm?|[ch](pp|xx)?|cc"
     r"|cs|fs|rb|php|dart|exs?|erl|hs|ml|clj|lua|r|jl|zig|nim|sol|move|sh|ps1|sql|ino|gd|cu|pl|elm|tf)",

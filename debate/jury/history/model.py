@@ -3,17 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
-
-@dataclass(frozen=True)
-class Utterance:
-    role: Literal["human", "assistant"]
-    # Clipped, and not yet masked.
-    text: str
-    at: datetime | None
-    # In its transcript: the line, or the message's number in a dialect that is one document.
-    line: int
+from debate.jury.transcripts.transcript import Utterance
 
 
 @dataclass(frozen=True)

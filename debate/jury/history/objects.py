@@ -1,14 +1,13 @@
 """Git's objects, read through one long-lived `git cat-file` so that a large blob is never held whole."""
 
 import io
-import os
 import subprocess
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, BinaryIO, NamedTuple
 
-from debate.subject.git import ENVIRONMENT, GUARDS, git
+from debate.subject.git import git, git_command, git_environment
 
 BUFFER_BYTES = 1 << 20
 MOST_SMALL_BYTES = 16 << 20
@@ -116,11 +115,9 @@ class Objects:
         return tree
 
     def _start(self) -> subprocess.Popen[bytes]:
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-        options = (*GUARDS, *FRUGAL, *FRUGAL_DELTAS, "--no-replace-objects")
         return subprocess.Popen(
-            ["git", *options, "-C", str(self.repo), "cat-file", "--batch"],
-            env=inherited | ENVIRONMENT | self._confined,
+            git_command(self.repo, *FRUGAL, *FRUGAL_DELTAS, "--no-replace-objects", "cat-file", "--batch"),
+            env=git_environment(self._confined),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -8,12 +8,11 @@ from debate.jury.history.brain import find_brain, read_brain
 from debate.jury.history.checkpoints import read_checkpoints
 from debate.jury.history.commits import read_commits
 from debate.jury.history.copies import SessionCopy
-from debate.jury.history.documents import parse_object
 from debate.jury.history.identity import repo_keys, submission_id
 from debate.jury.history.model import History
 from debate.jury.history.objects import Objects
 from debate.jury.history.sessions import read_sessions
-from debate.jury.transcripts.values import as_object, as_text
+from debate.jury.transcripts.values import as_object, as_text, parse_object
 from debate.subject.git import GitError, git
 
 

@@ -9,11 +9,10 @@ from typing import BinaryIO
 
 from debate.core.text import one_line
 from debate.jury.history.copies import SessionCopy, Stored
-from debate.jury.history.documents import as_texts
-from debate.jury.history.model import AgentSession, Utterance
+from debate.jury.history.model import AgentSession
 from debate.jury.transcripts.reader import read_transcript
-from debate.jury.transcripts.transcript import Transcript
-from debate.jury.transcripts.values import as_count, as_object, as_text
+from debate.jury.transcripts.transcript import Transcript, Utterance
+from debate.jury.transcripts.values import as_count, as_object, as_text, as_texts
 
 NEVER = datetime.min.replace(tzinfo=UTC)
 # Early versions of Entire filed unrelated conversations under one such id.

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +12,7 @@ from debate.jury.intake import ledger
 from debate.jury.intake.brain import BrainBuilder
 from debate.jury.intake.places import Place, Places
 from debate.jury.intake.source import Source, source_of
+from debate.panel.parallel import in_parallel
 from debate.subject.clone import clone, public
 
 CHECKPOINT_REFS = (
@@ -61,13 +61,8 @@ def add_all(
         # A damaged ledger is better reported before the work than after it.
         ledger.not_added(event)
         places = Places(event)
-        claims = [_claim(places, source) for source in sources]
-        pool = ThreadPoolExecutor(jobs, "clone")
-        try:
-            additions = list(pool.map(add_one, sources, claims))
-        finally:
-            # Waiting here would make Ctrl-C wait for the clones.
-            pool.shutdown(wait=False, cancel_futures=True)
+        claims = [(source, _claim(places, source)) for source in sources]
+        additions = in_parallel(lambda claim: add_one(*claim), claims, jobs)
         missing = {each.source: each.reason or "" for each in additions if each.folder is None}
         ledger.record(event, {source.identity for source in sources}, missing)
     return invalid + additions

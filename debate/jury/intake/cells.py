@@ -6,6 +6,7 @@ from pathlib import Path
 
 from debate.core.errors import InputError
 from debate.jury.intake.source import BARE_LINK, Source, local_path, source_of
+from debate.subject.git import is_bare
 
 LINK = re.compile(
     rf"(?:(?<![\w+.-])[a-z]+://|(?<![\w./@-])(?:{BARE_LINK}|git@[\w.-]+:))[^\s,;|<>\"'`()\[\]]+", re.I
@@ -38,7 +39,7 @@ def _is_path(text: str, base: Path, expected: bool) -> bool:
     # Prose can be too long to be a file's name.
     with suppress(OSError, ValueError):
         path = local_path(text, base)
-        if (path / ".git").exists() or ((path / "HEAD").is_file() and (path / "objects").is_dir()):
+        if (path / ".git").exists() or is_bare(path):
             return True
         in_a_real_folder = bool(re.search(r"[/\\]", text)) and path.parent.is_dir()
         return expected and (path.is_dir() or in_a_real_folder or bool(PLAINLY_A_PATH.match(text)))

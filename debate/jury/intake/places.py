@@ -7,7 +7,8 @@ from pathlib import Path
 from debate.core.errors import InputError
 from debate.core.record import digest
 from debate.jury.intake.source import Source, identity_of
-from debate.subject.git import GitError, git_text
+from debate.subject.clone import cloned_from
+from debate.subject.git import GitError, setting
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,7 @@ class Places:
 
     def _recognise(self, folder: Path) -> None:
         self._known[str(folder.resolve())] = theirs = Place(folder, exists=True)
-        if ours := _setting(folder, "debate-judge.source"):
+        if ours := cloned_from(folder):
             self._known[identity_of(ours, folder)] = Place(folder, exists=True, cloned_from=ours)
         else:
-            self._known.setdefault(identity_of(_setting(folder, "remote.origin.url"), folder), theirs)
-
-
-def _setting(folder: Path, key: str) -> str:
-    return git_text(folder, "config", "--local", "--default=", "--get", key)
+            self._known.setdefault(identity_of(setting(folder, "remote.origin.url"), folder), theirs)

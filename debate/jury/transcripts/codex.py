@@ -1,10 +1,16 @@
 """Codex, which stores each prompt twice and each final answer three times."""
 
-import orjson
-
 from debate.jury.transcripts.dialect import DialectReader
 from debate.jury.transcripts.transcript import Tokens
-from debate.jury.transcripts.values import Json, as_count, as_object, as_text, text_blocks, visible_text
+from debate.jury.transcripts.values import (
+    Json,
+    as_count,
+    as_object,
+    as_text,
+    parse_object,
+    text_blocks,
+    visible_text,
+)
 
 INJECTED = ("# AGENTS.md", "<environment_context>", "<turn_aborted>", "<user_instructions>")
 
@@ -51,12 +57,8 @@ class Codex(DialectReader):
         name = as_text(call.get("name"))
         if (namespace := as_text(call.get("namespace"))).startswith("mcp__"):
             name = f"{namespace.removesuffix('__')}__{name}"
-        try:
-            arguments = orjson.loads(as_text(call.get("arguments")) or "{}")
-        except orjson.JSONDecodeError:
-            # A model can write malformed arguments, and the call was still made.
-            arguments = {}
-        self.recorder.tool_call(name, arguments)
+        # A model can write malformed arguments, and the call was still made.
+        self.recorder.tool_call(name, parse_object(as_text(call.get("arguments"))))
 
     def _read_running_total(self, usage: Json) -> None:
         if usage:

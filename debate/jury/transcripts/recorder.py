@@ -2,12 +2,11 @@
 
 from datetime import datetime
 
-from debate.jury.history.model import Utterance
 from debate.jury.transcripts.clipping import TEXT_LIMIT, clip
 from debate.jury.transcripts.sample import UtteranceSample
 from debate.jury.transcripts.signals import cli_families, mcp_family, skill_family
 from debate.jury.transcripts.tools import shell_command, tool_kind
-from debate.jury.transcripts.transcript import EntireSignal, Transcript
+from debate.jury.transcripts.transcript import EntireSignal, Transcript, Utterance
 from debate.jury.transcripts.values import as_count, as_object, as_text, as_time
 from debate.jury.transcripts.warnings import find_warning
 

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from debate.jury.history.model import Utterance
+from debate.jury.transcripts.transcript import Utterance
 
 SAMPLE_SIZE = 1000
 # With a prompt on either side, this many still leave room for the rest of the session.
@@ -32,10 +32,11 @@ class EvenSample(Generic[Item]):
         self.offered += 1
 
 
-def spread(items: list[Item], count: int) -> list[Item]:
-    if len(items) <= count:
+def spread(items: list[Item], most: int) -> list[Item]:
+    """An even sample that keeps both ends, so that a long history does not lose its latest part."""
+    if len(items) <= most:
         return items
-    return [items[step * (len(items) - 1) // max(1, count - 1)] for step in range(count)]
+    return [items[round(step * (len(items) - 1) / max(1, most - 1))] for step in range(most)]
 
 
 @dataclass

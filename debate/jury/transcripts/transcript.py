@@ -5,12 +5,20 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from debate.jury.history.model import Utterance
-
 Dialect = Literal[
     "claude-code", "codex", "opencode", "gemini", "cursor", "copilot", "droid", "pi", "compact", "unknown"
 ]
 ToolKind = Literal["shell", "edit", "read", "skill", "mcp", "subagent", "other"]
+
+
+@dataclass(frozen=True)
+class Utterance:
+    role: Literal["human", "assistant"]
+    # Clipped, and not yet masked.
+    text: str
+    at: datetime | None
+    # In its transcript: the line, or the message's number in a dialect that is one document.
+    line: int
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,20 @@
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
+
 Json = dict[str, Any]
 
 # Times outside these years are placeholders, such as a zero, and would date a session absurdly.
 EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 LATEST = datetime(2200, 1, 1, tzinfo=UTC)
+
+
+def parse_object(data: bytes | str) -> Json:
+    try:
+        return as_object(orjson.loads(data))
+    except orjson.JSONDecodeError:
+        return {}
 
 
 def as_object(value: object) -> Json:
@@ -20,6 +29,10 @@ def as_objects(value: object) -> list[Json]:
 
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def as_texts(value: object) -> list[str]:
+    return [item for item in value if item and isinstance(item, str)] if isinstance(value, list) else []
 
 
 def as_count(value: object) -> int:

@@ -2,10 +2,12 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
-from debate.core.facts import SEVERITIES, Complexity, Facts, Function, LanguageShare, Structure, Testing
+from debate.core.facts import Complexity, Facts, Function, LanguageShare, Structure, Testing
 from debate.core.snapshot import Document, Finding, Skipped, Snapshot
+from debate.subject.capture import capture
 from debate.subject.facts.duplication import Copies
 from debate.subject.facts.faults import find_faults
 from debate.subject.facts.injections import find_injections
@@ -13,6 +15,7 @@ from debate.subject.facts.leftovers import UnusedNames, read_comments
 from debate.subject.facts.paths import is_illustration, is_test
 from debate.subject.facts.rulebook import Notice, language_of
 from debate.subject.facts.syntax import Source, TooDeepError, field_text
+from debate.subject.source import given_path
 
 MOST_COMPLEXITY = 15
 WORST_LISTED = 5
@@ -22,6 +25,15 @@ TANGLED = Notice(
     message="`{}` has a cyclomatic complexity of {}, which is hard to follow and test; split it.",
 )
 GRAVEST_FIRST = ("secret", "security", "injection", "correctness", "error_handling", "complexity")
+
+
+def analyse(snapshot: Snapshot) -> Facts:
+    return Analysis(snapshot).run()
+
+
+def facts_of(paths: Sequence[str | Path], left_out: Collection[Path] = ()) -> Facts:
+    """Of files and folders, with paths relative to the working directory."""
+    return analyse(capture([given_path(path) for path in paths], Path.cwd(), left_out).snapshot)
 
 
 class Analysis:
@@ -135,14 +147,7 @@ def _ordered(findings: list[Finding]) -> list[Finding]:
 
     def rank(finding: Finding) -> tuple[int, int, str, int, str, str]:
         order = (*GRAVEST_FIRST, finding.category).index(finding.category)
-        return (
-            SEVERITIES.index(finding.severity),
-            order,
-            finding.path,
-            finding.line,
-            finding.rule,
-            finding.message,
-        )
+        return finding.mildness, order, finding.path, finding.line, finding.rule, finding.message
 
     kept: dict[tuple[str, int, str], Finding] = {}
     for finding in sorted(map(_tempered, findings), key=rank):

@@ -6,8 +6,8 @@ from functools import cache
 
 from ast_grep_py import SgNode
 
-from debate.core.snapshot import Finding
-from debate.subject.facts.rulebook import Danger, Severity, Sink, sinks
+from debate.core.snapshot import Finding, Severity
+from debate.subject.facts.rulebook import Danger, Sink, sinks
 from debate.subject.facts.syntax import Place, Source, field_text
 from debate.subject.facts.taint import (
     CLEAN,

@@ -5,13 +5,10 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-import yaml
-
 from debate.core.record import Record
-from debate.core.snapshot import Finding
-from debate.subject.facts import RULES
+from debate.core.snapshot import Finding, Severity
+from debate.subject.rules import read_rules
 
-Severity = Literal["high", "medium", "low"]
 Danger = Literal["sql", "shell", "code", "request", "destination", "markup"]
 
 
@@ -80,7 +77,7 @@ def language_of(path: str) -> Language | None:
 
 @cache
 def faults(language: str) -> list[Fault]:
-    rules = [rule for rule in _read("faults") if language in rule.get("languages", [language])]
+    rules = [rule for rule in read_rules("faults") if language in rule.get("languages", [language])]
     return [Fault.model_validate(rule) for rule in rules]
 
 
@@ -88,7 +85,7 @@ def faults(language: str) -> list[Fault]:
 def sinks(language: str) -> dict[str, list[Sink]]:
     """By the name that is called."""
     by_name: dict[str, list[Sink]] = {}
-    for rule in _read("sinks"):
+    for rule in read_rules("sinks"):
         for call in rule["calls"]:
             for name in call["names"] if call["language"] == language else ():
                 by_name.setdefault(name, []).append(Sink.model_validate(rule | call))
@@ -97,15 +94,10 @@ def sinks(language: str) -> dict[str, list[Sink]]:
 
 @cache
 def ruff_checks() -> dict[str, Notice]:
-    return {code: Notice(id=f"ruff-{code}", **rule) for code, rule in _read("python").items()}
+    return {code: Notice(id=f"ruff-{code}", **rule) for code, rule in read_rules("python").items()}
 
 
 @cache
 def _languages() -> dict[str, Language]:
-    languages = map(Language.model_validate, _read("languages"))
+    languages = map(Language.model_validate, read_rules("languages"))
     return {suffix: language for language in languages for suffix in language.grammars}
-
-
-@cache
-def _read(name: str) -> Any:
-    return yaml.safe_load((RULES / f"{name}.yaml").read_text(encoding="utf-8"))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from debate.subject.sandbox import jail, node, python
-from debate.subject.sandbox.jail import Limits, Outcome
+from debate.subject.sandbox.outcome import Limits, Outcome
 
 LANGUAGES = ("python", "javascript", "typescript")
 

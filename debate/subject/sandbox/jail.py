@@ -22,8 +22,6 @@ from debate.subject.sandbox.outcome import MB, Limits, Outcome
 from debate.subject.sandbox.output import BoundedOutput
 from debate.subject.sandbox.watch import Watch
 
-__all__ = ["DEFAULT_LIMITS", "Limits", "Outcome", "run", "unavailable"]
-
 DEFAULT_LIMITS = Limits()
 _SECONDS_BETWEEN_LOOKS = 0.03
 _SECONDS_TO_START = 60

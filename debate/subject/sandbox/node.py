@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from debate.subject.sandbox import jail
+from debate.subject.sandbox.outcome import Limits, Outcome
 
 _MODULE_SYNTAX = re.compile(r"^\s*(import\s*[\s{*\"']|export[\s{])", re.MULTILINE)
 _HELPFUL_FLAGS = (
@@ -52,18 +53,18 @@ def run(
     stem: str,
     code: str,
     files: Mapping[str, str | bytes],
-    limits: jail.Limits,
+    limits: Limits,
     dependencies: Path | None,
     *,
     typescript: bool,
-) -> jail.Outcome:
+) -> Outcome:
     found = shutil.which("node")
     node, flags = inspect(found) if found else (None, "")
     if node is None:
-        return jail.Outcome("not_run", detail="Node is missing: install it (`apt install nodejs`).")
+        return Outcome("not_run", detail="Node is missing: install it (`apt install nodejs`).")
     esbuild = shutil.which("esbuild")
     if typescript and not esbuild and not re.search(r"--(no-)?(experimental-)?strip-types", flags):
-        return jail.Outcome(
+        return Outcome(
             "not_run", detail="TypeScript needs esbuild (`apt install esbuild`) or Node 22.18 or later."
         )
 

@@ -1,13 +1,13 @@
 """Runs a Python exhibit with this program's own interpreter and packages."""
 
 import ast
-import importlib.util
 import sys
 import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
 
 from debate.subject.sandbox import jail, walls
+from debate.subject.sandbox.outcome import Limits, Outcome
 
 INTERPRETER = Path(sys.executable).resolve()
 PACKAGES = "/opt/python-packages"
@@ -15,12 +15,8 @@ PACKAGES = "/opt/python-packages"
 _PYTEST = ["-m", "pytest", "-qs", "--tb=short", "-c", "/dev/null", "--rootdir=.", "--noconftest"]
 
 
-def run(stem: str, code: str, files: Mapping[str, str | bytes], limits: jail.Limits) -> jail.Outcome:
+def run(stem: str, code: str, files: Mapping[str, str | bytes], limits: Limits) -> Outcome:
     as_tests = _only_defines_tests(code)
-    if as_tests and importlib.util.find_spec("pytest") is None:
-        return jail.Outcome(
-            "not_run", detail="pytest is missing: `pip install pytest`, or write the exhibit as a script."
-        )
     environment = {
         "PYTHONPATH": f"{walls.COPY}:{walls.COPY}/src:{PACKAGES}",
         "PYTHONUNBUFFERED": "1",

@@ -22,7 +22,7 @@ def show_board(out: Console, board: Board) -> None:
     for team in ranked:
         page += [plain(f"{team.place} {team.name}", "bold"), _lenses(team.report, look), Text()]
     # The ranking comes after the detail, so that it is still on the screen when the output ends.
-    page.append(look.heading(f"{'Provisional ranking' if board.provisional else 'Ranking'}"))
+    page.append(look.heading("Provisional ranking" if board.provisional else "Ranking"))
     page.append(_ranking(ranked, look) if ranked else Text("Nobody is ranked."))
     if any(team.shares_place for team in ranked):
         page.append(Text("= marks a shared place.", "dim"))

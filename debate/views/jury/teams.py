@@ -8,7 +8,6 @@ from debate.ranking.order import Place
 
 TOP_SCORE = 5
 LENS_TITLES = {
-    "prompting_skill": "Prompting skill",
     "cli_awareness": "CLI awareness",
     "idea_plan_execution": "Idea, plan, execution",
 }
