@@ -19,10 +19,12 @@ from debate.jury.judging import Jury
 from debate.jury.saved import open_saved
 from debate.jury.terms import event_from
 from debate.panel.configuration import load_settings
-from debate.panel.progress import Progress
+from debate.panel.progress import Notices
 from debate.subject.facts.analysis import facts_of
 
 Paths = str | Path | Sequence[str | Path]
+
+_LOGGED = Notices(logging.getLogger("debate").warning)
 
 
 def evaluate(
@@ -39,7 +41,7 @@ def evaluate(
     Raises InputError for unusable input, and UnfinishedError if no judge could start. If a judge goes
     missing later, the result's status is "incomplete". Either way, calling again resumes.
     """
-    return run_job(Job(_listed(paths), task, spec, rubric, diff), _settings(options), _Logged())[0]
+    return run_job(Job(_listed(paths), task, spec, rubric, diff), _settings(options), _LOGGED)[0]
 
 
 def evaluate_each(
@@ -52,7 +54,7 @@ def evaluate_each(
     **options: Unpack[Options],
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
-    return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _Logged())
+    return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _LOGGED)
 
 
 def compare(
@@ -69,7 +71,7 @@ def compare(
 ) -> Comparison:
     """Rank implementations of the requirements document `spec`. Raises as `evaluate` does."""
     job = Contestants(spec, list(map(str, entries)), labels, weights, branch, rubric, top, test_command)
-    return Comparer(job, _settings(options), _Logged()).compare()
+    return Comparer(job, _settings(options), _LOGGED).compare()
 
 
 def rank_submissions(
@@ -86,7 +88,7 @@ def rank_submissions(
     if Path(path).is_file():
         return open_saved(Path(path))
     return Jury(
-        Path(path), event_from(started_at, ended_at, rubric, criteria), _settings(options), _Logged()
+        Path(path), event_from(started_at, ended_at, rubric, criteria), _settings(options), _LOGGED
     ).judge(top)
 
 
@@ -99,16 +101,11 @@ def calibrate(
     data: str | Path, *, limit: int | None = None, spec: str | Path | None = None, **options: Unpack[Options]
 ) -> Calibration:
     """Measure a panel on labelled pairs or graded code."""
-    return run_calibration(Path(data), _settings(options), _Logged(), limit, spec)
-
-
-class _Logged(Progress):
-    def notice(self, text: str) -> None:
-        logging.getLogger("debate").warning(text)
+    return run_calibration(Path(data), _settings(options), _LOGGED, limit, spec)
 
 
 def _settings(options: Options) -> Settings:
-    return load_settings(options, _Logged().notice)
+    return load_settings(options, _LOGGED.notice)
 
 
 def _listed(paths: Paths) -> list[str | Path]:

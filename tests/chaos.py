@@ -11,7 +11,8 @@ from contextlib import ExitStack, suppress
 
 from debate.bus.store import Store
 from debate.core.settings import Settings
-from debate.panel import cluster
+from debate.panel.cluster import broker
+from debate.panel.cluster.worker import take_delivery
 from debate.review.verify import verify
 from debate.service.inbox import Inbox, Order
 from tests.conftest import run_process
@@ -140,18 +141,19 @@ class Storm:
 
     def _deliver_twice(self, done):
         luck, seen = random.Random(self.seed), set()
-        app = cluster.application(self.settings) if self.celery else None
+        app = broker.application(self.settings) if self.celery else None
+
+        def deliver(*ids):
+            return app.send_task(broker.TASK, ids) if app else take_delivery(self.settings, *ids)
+
         with ThreadPoolExecutor(4) as pool:
             while not done.wait(0.2):
                 for path in sorted(set(self.store.folder.glob("runs/*/turns/?.?.json")) - seen):
                     seen.add(path)
                     if luck.random() < 0.2:
                         self.tally["delivered_twice"] += 1
-                        ids = path.parent.parent.name, path.stem
                         with suppress(RuntimeError):
-                            pool.submit(app.send_task, cluster.TASK, ids) if app else pool.submit(
-                                cluster.take_delivery, self.settings, *ids
-                            )
+                            pool.submit(deliver, path.parent.parent.name, path.stem)
 
     def _submit(self, path):
         return self.inbox.put(Order(paths=[path], spec="spec.yaml"))

@@ -7,7 +7,7 @@ import pytest
 
 from tests.chaos import Storm
 from tests.conftest import COMMAND, panel_flags
-from tests.processes import needs_redis
+from tests.processes import needs_redis, wait_until
 from tests.scripts import PATH, by_round
 from tests.test_sandbox import needs_sandbox
 
@@ -56,16 +56,29 @@ def test_a_read_only_folder_is_named_and_the_run_resumes_once_it_is_mended(evalu
 
 
 @needs_sandbox
-def test_a_disk_that_fills_in_mid_debate_is_named_and_the_run_resumes(project, provider):
-    provider.script = by_round((2, 4, 4), (4, 4, 4))
-    (project / ".specs").mkdir()
-    # Of its 256 KiB, enough is left for the independent round but not for the rebuttal.
-    judge = command(provider)
-    script = f"head -c 175000 /dev/zero > .specs/filler; {judge}; echo exit $?; rm .specs/filler; {judge}"
+def test_a_disk_that_fills_during_the_calls_is_named_and_nothing_is_paid_for_twice(project, provider):
+    scripted, asked, filled = (
+        by_round((2, 4, 4), (4, 4, 4)),
+        project.parent / "asked",
+        project.parent / "filled",
+    )
 
-    done = within(["--size", 256 * 1024, "--tmpfs", project / ".specs"], script)
+    def script(request):
+        if len(provider.requests) == 3:
+            asked.touch()
+        wait_until(filled.exists)
+        return scripted(request)
+
+    provider.script = script
+    (project / ".specs").mkdir()
+    judge = command(provider)
+    wait = f"timeout 100 sh -c 'until [ -e {asked} ]; do sleep 0.1; done'"
+    fill = f"({wait}; head -c 2000000 /dev/zero > .specs/filler 2> /dev/null; touch {filled}) &"
+    steps = f"{fill} {judge}; echo exit $?; rm .specs/filler; {judge}"
+
+    done = within(["--size", 1024 * 1024, "--tmpfs", project / ".specs"], steps)
 
     assert ("exit 4" in done.stdout, "No space left on device" in done.stderr) == (True, True)
     assert "Traceback" not in done.stderr
     assert (done.returncode, "consensus after 1 round" in done.stdout) == (0, True)
-    assert len(provider.calls(round=0)) == 3
+    assert len(provider.requests) == 6

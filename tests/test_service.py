@@ -7,12 +7,10 @@ import threading
 import time
 from contextlib import contextmanager
 
-import pytest
-
 from debate.core.settings import Settings
 from debate.service.service import Service
 from tests.conftest import panel_flags, run
-from tests.processes import needs_redis, start, start_redis, wait_until
+from tests.processes import start, wait_until
 from tests.provider import Fault
 from tests.scripts import MODELS, PATH, SOURCE, agreeing, by_round, first
 from tests.test_debate import with_meta_judge
@@ -23,13 +21,15 @@ SUBMIT = ["submit", PATH, "--spec", "spec.yaml", "--json"]
 
 @contextmanager
 def serving(provider, **settings):
+    """Gives the lines of its log."""
+    log = []
     service = Service(
-        Settings(**{"model": MODELS["openai"], "api_base": provider.url} | settings), lambda text: None
+        Settings(**{"model": MODELS["openai"], "api_base": provider.url} | settings), log.append
     )
     thread = threading.Thread(target=service.serve)
     thread.start()
     try:
-        yield
+        yield log
     finally:
         service.stop()
         thread.join()
@@ -74,6 +74,9 @@ BAD = {
     "link": ({"paths": ["link.txt"]}, "outside the service's root"),
     "task": ({"paths": [PATH], "task": "../outside.txt"}, "outside the service's root"),
     "spec": ({"paths": [PATH], "spec": "../outside.txt"}, "outside the service's root"),
+    "empty": ({}, 'must have "paths"'),
+    "windows": ('{"paths": ["src\\api\\users.ts"]}', "with / in paths"),
+    "n" * 248: ("[]", "Its keys are format, paths"),
     "absent": ({"paths": ["nowhere.ts"]}, "does not exist"),
 }
 
@@ -94,7 +97,7 @@ def test_bad_requests_are_set_aside_with_their_reasons_and_stop_nothing(provider
 
     assert (refused.code, "outside the service's root" in refused.stderr) == (2, True)
     for name, (_, reason) in BAD.items():
-        assert reason in (inbox / f"rejected/{name}.reason.txt").read_text()
+        assert reason in (inbox / f"rejected/{name[:240]}.reason.txt").read_text()
         assert (inbox / f"rejected/{name}.json").exists()
     assert len(provider.requests) == 3
 
@@ -151,6 +154,98 @@ def test_a_failed_meta_judge_is_reported_to_whoever_waits(provider, project):
     assert (outcome.code, "OPENAI_API_KEY" in outcome.stderr) == (4, True)
 
 
+def drop(project, name, encoding="utf-8", **keys):
+    inbox = project / ".specs/inbox"
+    inbox.mkdir(parents=True, exist_ok=True)
+    (inbox / ".draft").write_text(
+        json.dumps({"paths": [PATH], "spec": "spec.yaml"} | keys), encoding=encoding
+    )
+    return (inbox / ".draft").replace(inbox / name)
+
+
+def answer_to(request):
+    wait_until(lambda: not request.exists())
+    return json.loads((request.parent / "done" / request.name).read_text())
+
+
+def test_a_request_that_an_outage_stopped_says_why_and_resumes_when_moved_back(provider, project):
+    provider.script = first(Fault(401), seat=3)
+    request = drop(project, "mine.json", fresh=True)
+
+    with serving(provider, model=[MODELS["openai"], MODELS["openai"], MODELS["gemini"]]) as log:
+        stopped = answer_to(request)
+        (request.parent / "unfinished/mine.json").replace(request)
+        resumed = answer_to(request)
+
+    assert "refused the key" in stopped["problems"][0]
+    assert any("refused the key" in line for line in log)
+    assert (resumed["runs"], resumed["problems"], len(provider.requests)) == (stopped["runs"], [], 4)
+
+
+def test_a_request_that_is_replaced_while_open_is_judged_too(provider, project):
+    release = threading.Event()
+    provider.script = lambda request: release.wait(60) and agreeing(request)
+    request = drop(project, "ci.json", task="The first.")
+
+    with serving(provider):
+        wait_until(lambda: provider.requests)
+        drop(project, "ci.json", task="The second.")
+        release.set()
+        [name] = answer_to(request)["runs"]
+
+    assert json.loads((project / ".specs/runs" / name / "request.json").read_text())["task"] == "The second."
+
+
+def test_a_name_that_is_used_again_has_one_outcome(provider, project):
+    with serving(provider):
+        request = drop(project, "x.json", paths=["nowhere.ts"])
+        wait_until(lambda: not request.exists())
+        assert answer_to(drop(project, "x.json", encoding="utf-16"))["runs"]
+
+    assert list(project.glob(".specs/inbox/rejected/*")) == []
+
+
+def test_a_misnamed_request_is_pointed_out_once(provider, project):
+    drop(project, "notepad.json.txt")
+
+    with serving(provider) as log:
+        wait_until(lambda: any("notepad.json.txt" in line for line in log))
+        run(*SUBMIT, "--wait")
+
+    assert sum("notepad.json.txt" in line for line in log) == 1
+
+
+def test_a_client_hears_that_nobody_serves_and_that_its_request_was_removed(project, tmp_path):
+    assert f"No service is watching {project}/.specs/inbox" in run(*SUBMIT).stderr
+    next(project.glob(".specs/inbox/*.json")).unlink()
+
+    with start(tmp_path / "log", *SUBMIT, "--wait") as client:
+        wait_until(lambda: "No service" in client.log.read_text())
+        next(project.glob(".specs/inbox/*.json")).unlink()
+        assert client.running.wait(60) == 4
+    assert "removed before it was answered" in client.log.read_text()
+
+
+def test_an_interrupted_client_leaves_its_request_open(project, tmp_path):
+    with start(tmp_path / "log", *SUBMIT, "--wait") as client:
+        wait_until(lambda: "No service" in client.log.read_text())
+        client.running.send_signal(signal.SIGINT)
+        assert client.running.wait(60) == 130
+
+    assert "The request stays open" in client.log.read_text()
+    assert len(list(project.glob(".specs/inbox/*.json"))) == 1
+
+
+def test_exports_are_not_judged_when_the_command_is_repeated(evaluate, provider, project):
+    exports = ["--sarif", "src/judge.sarif", "--markdown", "src/judge.md"]
+
+    runs = {evaluate(*exports, paths=["src"]).json["run"] for _ in range(2)}
+    with serving(provider):
+        runs.add(run("submit", "src", "--spec", "spec.yaml", "--json", "--wait", *exports).json["run"])
+
+    assert (len(runs), len(provider.requests)) == (1, 3)
+
+
 def test_sigterm_keeps_the_calls_in_flight_and_a_restart_resumes(provider, project, tmp_path):
     release, scripted = threading.Event(), by_round((2, 4, 4), (4, 4, 4))
     provider.script = lambda request: release.wait(60) and scripted(request)
@@ -185,14 +280,3 @@ def test_one_judge_fills_the_cache_before_the_others_read_a_large_subject(evalua
 
     assert evaluate(model=MODELS["anthropic"]).json["status"] == "consensus"
     assert alone == [True]
-
-
-@needs_redis
-@pytest.mark.parametrize("reachable", [True, False])
-def test_the_controller_keeps_its_own_deadline(evaluate, provider, tmp_path, reachable):
-    with start_redis(tmp_path) as redis:
-        if not reachable:
-            redis.kill()
-        outcome = evaluate("--broker", redis.url, "--deadline", 1)
-
-    assert (outcome.code, "no worker answered" in outcome.stderr, provider.requests) == (4, True, [])

@@ -3,16 +3,16 @@
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from debate.core.errors import InputError, UnfinishedError, explain
-from debate.core.record import Stored
+from debate.core.record import Record, Stored
+from debate.core.text import with_plain_newlines
 
 S = TypeVar("S", bound=Stored)
 
@@ -20,47 +20,65 @@ S = TypeVar("S", bound=Stored)
 class DiskError(UnfinishedError):
     """The disk is full or read-only."""
 
-
-def make_folder(folder: Path) -> None:
-    with writing(folder):
-        folder.mkdir(exist_ok=True)
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}; mend that and run again to resume, or pass --specs-dir.")
+        self.cause = cause
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Make the folder for `path`, and turn a full or read-only disk into a resumable stop."""
+    """Turns a full or read-only disk into a resumable stop."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise DiskError(
-            f"Cannot write {path} ({error.strerror}); mend that and run again to resume, or pass --specs-dir."
-        ) from error
+        raise DiskError(f"Cannot write {path} ({error.strerror})") from error
+
+
+def make_folder(folder: Path) -> None:
+    with writing(folder):
+        if not folder.is_dir():
+            folder.mkdir(parents=True, exist_ok=True)
 
 
 def publish(path: Path, text: str) -> None:
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    with writing(path):
-        try:
-            with draft.open("x", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    make_folder(path.parent)
+    _publish_from(path.with_name(f".{uuid.uuid4().hex}.tmp"), "xb", path, text)
 
 
 def save(path: Path, record: Stored) -> str:
     """Returns the digest of what it wrote."""
-    text = record.model_dump_json(indent=1) + "\n"
+    text = as_text(record)
     publish(path, text)
     return text_digest(text)
 
 
+@contextmanager
+def reserved(path: Path, size: int) -> Iterator[Callable[[Stored], str]]:
+    """Takes room for `path` now, and gives a `save` that writes over it. For the holder of a lock on it."""
+    # A fixed name, so that what a killed process left is used again.
+    draft = path.with_name(f".{path.stem}.tmp")
+
+    def save_over(record: Stored) -> str:
+        text = as_text(record)
+        _publish_from(draft, "r+b", path, text)
+        return text_digest(text)
+
+    make_folder(path.parent)
+    try:
+        with writing(path):
+            draft.write_bytes(bytes(size))
+        yield save_over
+    finally:
+        _discard(draft)
+
+
+def as_text(record: Record) -> str:
+    return record.model_dump_json(indent=1) + "\n"
+
+
 def read(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return with_plain_newlines(path.read_bytes().decode("utf-8-sig", errors="replace"))
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); restore it or pass --fresh.") from error
 
@@ -72,6 +90,20 @@ def load(path: Path, kind: type[S]) -> S:
         raise InputError(f"{path} is damaged ({explain(error, 1)}); restore it or pass --fresh.") from error
 
 
+def stamp(path: Path) -> tuple[int, int, int] | None:
+    """Differs once the file is replaced or written to. None if there is no file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def remove(path: Path) -> None:
+    with writing(path):
+        path.unlink(missing_ok=True)
+
+
 def content_digest(path: Path) -> str:
     """Of the text, so that a checkout which changes line endings changes nothing."""
     return text_digest(read(path))
@@ -81,29 +113,19 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Exclusive across threads and processes. The system frees it if the holder is killed."""
-    lock = FileLock(path)
-    with writing(path):
-        lock.acquire()
+def _publish_from(draft: Path, mode: str, path: Path, text: str) -> None:
     try:
-        yield
-    finally:
-        lock.release()
+        with writing(path):
+            with draft.open(mode) as file:
+                file.write(text.encode())
+                file.truncate()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except BaseException:
+        _discard(draft)
+        raise
 
 
-@contextmanager
-def locked_if_free(path: Path) -> Iterator[bool]:
-    lock = FileLock(path)
-    with writing(path), suppress(Timeout):
-        lock.acquire(blocking=False)
-    try:
-        yield lock.is_locked
-    finally:
-        lock.release()
-
-
-def is_locked(path: Path) -> bool:
-    with locked_if_free(path) as free:
-        return not free
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()

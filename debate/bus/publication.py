@@ -27,7 +27,7 @@ class Publication(Stored):
 def publish(
     folder: Path, result: Record, summary_path: Path, summary: str, extents: Mapping[str, Extent]
 ) -> None:
-    text = result.model_dump_json(indent=1) + "\n"
+    text = files.as_text(result)
     note = Publication(
         result=files.text_digest(text), summary=files.text_digest(summary), extents=dict(extents)
     )

@@ -25,6 +25,14 @@ class Seal(Stored):
         return digest(self.request, self.spec, self.survey)
 
 
+class Limits(Stored):
+    """What the controller was told, which binds workers on other machines too."""
+
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    no_egress: bool = False
+
+
 class StoredLookup(Stored):
     lookup: Lookup
 

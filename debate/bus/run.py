@@ -1,14 +1,14 @@
 """The files of one run."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
 
-from debate.bus import files, report
+from debate.bus import files, locks, report
+from debate.bus.memo import remembered
 from debate.bus.publication import Extent
-from debate.bus.records import Failure, Seal, StoredDocument, StoredLookup
+from debate.bus.records import Failure, Limits, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
 from debate.bus.rulings import append_ruling, read_rulings
 from debate.bus.spec_file import dump_spec, read_spec
@@ -32,6 +32,7 @@ class Run:
         self.name = name
         self._as_of = as_of
         self._report_paths = {seat: specs_dir / f"reports/{name}.{seat}.md" for seat in SEATS}
+        self._reports: dict[int, tuple[object, Report]] = {}
         self._seal: Seal | None = None
         self.specs_dir = specs_dir
         self.folder = specs_dir / "runs" / name
@@ -52,17 +53,17 @@ class Run:
         where = "" if self.specs_dir == Path(".specs") else f" --specs-dir {shlex.quote(str(self.specs_dir))}"
         return f"debate-judge seat {verb} {self.name} --seat {'meta' if seat == META_SEAT else seat}{where}"
 
-    def lock(self, holder: str) -> AbstractContextManager[None]:
-        return files.locked(self.folder / "locks" / holder)
+    def lock(self, holder: str) -> AbstractContextManager[bool]:
+        return locks.locked(self.folder / "locks" / holder)
 
     def is_locked(self, holder: str) -> bool:
-        return files.is_locked(self.folder / "locks" / holder)
+        return locks.is_locked(self.folder / "locks" / holder)
 
-    @cached_property
+    @remembered
     def request(self) -> Request:
         return files.load(self.request_path, Request)
 
-    @cached_property
+    @remembered
     def snapshot(self) -> Snapshot:
         snapshot = files.load(self.snapshot_path, Snapshot)
         if files.content_digest(self.snapshot_path) != self.request.snapshot_digest:
@@ -73,7 +74,7 @@ class Run:
     def has_spec(self) -> bool:
         return self._seal is not None or self._seal_path.exists()
 
-    @cached_property
+    @remembered
     def spec(self) -> Spec:
         spec = read_spec(self.spec_path)
         if files.content_digest(self.spec_path) != self._sealed.spec:
@@ -121,9 +122,16 @@ class Run:
             append_ruling(self.folder / "rulings", self.seal, ruling)
 
     def report(self, seat: int) -> Report:
+        """Read again only once the file has changed, since a controller asks whenever it wakes."""
         path = self.report_path(seat)
-        text = files.read(path) if path.exists() else ""
-        return report.parse(text, self.seal, seat, self._as_of.sections[seat - 1] if self._as_of else None)
+        stamp = files.stamp(path)
+        if seat not in self._reports or self._reports[seat][0] != stamp:
+            most = self._as_of.sections[seat - 1] if self._as_of else None
+            self._reports[seat] = (
+                stamp,
+                report.parse(files.read(path) if stamp else "", self.seal, seat, most),
+            )
+        return self._reports[seat][1]
 
     def damage(self) -> list[str]:
         return [
@@ -166,8 +174,7 @@ class Run:
         notices = []
         for path in sorted(self.folder.glob("set-aside/*.notice")):
             notices.append(files.read(path))
-            with files.writing(path):
-                path.unlink(missing_ok=True)
+            files.remove(path)
         return notices
 
     def _cut_back(self, seat: int) -> Report:
@@ -181,8 +188,7 @@ class Run:
         return found
 
     def publish_turn(self, turn: Turn) -> None:
-        with files.writing(self._failure_path(turn)):
-            self._failure_path(turn).unlink(missing_ok=True)
+        files.remove(self._failure_path(turn))
         files.save(self.folder / "turns" / f"{turn.key}.json", turn)
 
     def open_turns(self) -> list[Turn]:
@@ -201,9 +207,18 @@ class Run:
         paths = sorted(self.folder.glob(f"calls/{turn.key}.*.json"))
         return [(files.content_digest(path), files.load(path, Call)) for path in paths]
 
-    def publish_call(self, turn: Turn, call: Call) -> str:
+    def room_for_call(self, turn: Turn, size: int) -> AbstractContextManager[Callable[[Call], str]]:
+        """For the holder of the seat's lock. Gives a function that records a call and returns its digest."""
         number = 1 + max((int(p.stem[4:]) for p in self.folder.glob(f"calls/{turn.key}.*.json")), default=0)
-        return files.save(self.folder / "calls" / f"{turn.key}.{number:03}.json", call)
+        return files.reserved(self.folder / "calls" / f"{turn.key}.{number:03}.json", size)
+
+    def limits(self) -> Limits:
+        path = self.folder / "limits.json"
+        return files.load(path, Limits) if path.exists() else Limits()
+
+    def publish_limits(self, limits: Limits) -> None:
+        if limits != self.limits():
+            files.save(self.folder / "limits.json", limits)
 
     def lookup(self, turn: Turn, key: str) -> Lookup | None:
         path = self.folder / "lookups" / f"{turn.key}.{key}.json"
@@ -235,7 +250,7 @@ class Run:
     def usages(self) -> list[Usage]:
         return [files.load(path, Call).completion.usage for path in self.folder.glob("calls/*.json")]
 
-    @cached_property
+    @remembered
     def _spec_with_leads(self) -> Spec:
         return with_leads(self.spec, self.snapshot.findings)
 

@@ -38,14 +38,14 @@ def read_spec(path: Path) -> Spec:
         return _spec_in(_text(path), path.stem)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}.") from error
-    except _NotYamlError as error:
+    except _UnusableError as error:
         raise InputError(f"{path}{error}") from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         return _mapping_in(_text(path))
-    except _NotYamlError as error:
+    except _UnusableError as error:
         raise InputError(f"{path}{error}") from error
 
 
@@ -53,7 +53,7 @@ def dump_spec(spec: Spec) -> str:
     return _yaml_of(spec.model_dump_json(exclude_defaults=True), spec.format)
 
 
-class _NotYamlError(Exception):
+class _UnusableError(Exception):
     """Its message follows the file's name."""
 
 
@@ -72,6 +72,8 @@ def _text(path: Path) -> str:
 @lru_cache(maxsize=32)
 def _spec_in(text: str, name: str) -> Spec:
     data = _mapping_in(text)
+    if "lenses" in data:
+        raise _UnusableError(" is a rubric for `jury`; name another.")
     return from_skill(data, name) if is_skill_spec(data) else Spec.model_validate(data)
 
 
@@ -86,11 +88,11 @@ def _mapping_in(text: str) -> dict[str, Any]:
         data = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _NotYamlError(f", line {line}: {error.problem}.") from error
+        raise _UnusableError(f", line {line}: {error.problem}.") from error
     except (yaml.YAMLError, ValueError) as error:
-        raise _NotYamlError(f" is not valid YAML ({str(error).splitlines()[0]}).") from error
+        raise _UnusableError(f" is not valid YAML ({str(error).splitlines()[0]}).") from error
     if not isinstance(data, dict):
-        raise _NotYamlError(" must hold keys such as name and criteria.")
+        raise _UnusableError(" must hold keys such as name and criteria.")
     return data
 
 

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 
-from debate.bus import files
+from debate.bus import files, locks
 from debate.bus.run import Run
 from debate.core.errors import InputError
 from debate.core.record import Stored
@@ -38,8 +38,8 @@ class Store:
     def index(self, fingerprint: str, name: str) -> None:
         files.save(self._pointer_path(fingerprint), Pointer(run=name))
 
-    def lock(self, fingerprint: str) -> AbstractContextManager[None]:
-        return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
+    def lock(self, fingerprint: str) -> AbstractContextManager[bool]:
+        return locks.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 
     def create(
         self,
@@ -102,6 +102,7 @@ def name_in(text: str) -> str:
 
 
 def claim_name(store: Store, kind: str, stem: str, day: date) -> str:
+    files.make_folder(store.folder / kind)
     for number in count(1):
         name = f"{stem}-{day}" if number == 1 else f"{stem}-{number}-{day}"
         # Reports with no run behind them are someone else's, and are left alone.

@@ -15,28 +15,25 @@ from debate.cli import exits, options
 @click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False),
-    help="Requests may name only what lies below this folder.  [default: .]",
+    help="Work in this folder. Requests may name only what lies below it.  [default: .]",
 )
 @options.judging
 def serve(root: str | None, **flags: Any) -> None:
     """Judge the requests that arrive in .specs/inbox, until stopped.
 
-    --jobs bounds the calls in flight for each provider, and --max-cost each request.
+    --jobs bounds the calls in flight for each provider, and --max-cost each request (or, with --broker,
+    each run).
     """
-    from debate.core.text import one_line
     from debate.service.service import Service
 
     if flags["specs_dir"]:
         flags["specs_dir"] = os.path.abspath(flags["specs_dir"])  # noqa: PTH100
     os.chdir(root or ".")
-    service = Service(
-        options.settings_from(flags),
-        lambda text: click.echo(f"{time.strftime('%X')} {one_line(text)}", err=True),
-    )
+    service = Service(options.settings_from(flags), _log)
     for sent in (signal.SIGTERM, signal.SIGINT):
         signal.signal(sent, lambda *_: service.stop())
     service.serve()
-    click.echo("Stopped. Open requests resume at the next start.", err=True)
+    _log("Stopped. Open requests resume at the next start.")
     sys.stderr.flush()
     # A normal exit would wait for a call that hangs. Every file is already whole.
     os._exit(exits.FINISHED)
@@ -52,12 +49,20 @@ def serve(root: str | None, **flags: Any) -> None:
 def worker(**flags: Any) -> None:
     """Take judges' turns from a broker, on a machine that shares the .specs folder.
 
-    Keys and --api-base are this worker's own, and --max-cost bounds each run.
+    Keys and --api-base are this worker's own. --max-cost bounds each run, as does the controller's.
     """
-    from debate.panel.cluster import serve_turns
+    from debate.panel.cluster.worker import serve_turns
 
     settings = options.settings_from(flags)
     if not settings.broker:
         raise click.UsageError("Give the Redis URL with --broker or DEBATE_JUDGE_BROKER.")
-    click.echo(f"Taking turns for {settings.specs_dir}, {settings.jobs} at a time.", err=True)
-    serve_turns(settings)
+    _log(f"Taking turns for {settings.specs_dir.absolute()}, {settings.jobs} at a time.")
+    if not settings.specs_dir.is_dir():
+        _log("That folder does not exist yet; check --specs-dir, and that it is mounted.")
+    serve_turns(settings, _log)
+
+
+def _log(text: str) -> None:
+    from debate.core.text import one_line
+
+    click.echo(f"{time.strftime('%X')} {one_line(text)}", err=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from debate.cli import options
+from debate.cli import exits, options
 from debate.cli.evaluate import finish, subject_options
 from debate.cli.exports import export_options, write_exports
 
@@ -27,7 +27,7 @@ def submit(
     **subject: Any,
 ) -> None:
     """Hand a request to the service, whose panel judges it."""
-    from debate.service.client import located, wait_for
+    from debate.service.client import located, unserved, wait_for
     from debate.service.inbox import Inbox, Order
 
     if not (subject["paths"] or subject["diff"]) or not all(subject["paths"]):
@@ -36,16 +36,26 @@ def submit(
         raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")
     folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
     inbox = Inbox(folder)
-    name = inbox.put(located(Order(**subject)))
+    exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
+    name = inbox.put(located(Order(**subject, left_out=exports)))
+    answer = inbox.answer_path(name)
+    outcome = (
+        f"the answer will be in {answer}, or the reason for refusing it in {inbox.reason_path(name).parent}"
+    )
     if not wait:
-        answer = inbox.answer_path(name)
         if as_json:
             options.print_json({"format": 1, "request": name, "answer": str(answer)})
         else:
-            click.echo(f"Submitted {name}; the answer will be in {answer}.")
+            click.echo(f"Submitted {name}; {outcome}.")
+        if not inbox.is_served():
+            click.echo(unserved(inbox), err=True)
         return
     # Loaded now, while the judges work, rather than before the request is sent or after it is answered.
     import_module("debate.views.result")
-    results = wait_for(folder, name, lambda text: click.echo(text, err=True))
+    try:
+        results = wait_for(folder, name, lambda text: click.echo(text, err=True))
+    except KeyboardInterrupt:
+        click.echo(f"\nStopped waiting. The request stays open; {outcome}.", err=True)
+        raise click.exceptions.Exit(exits.INTERRUPTED) from None
     write_exports(results, sarif_path, markdown_path)
     finish(results, folder, subject["each"], as_json, fail_under)

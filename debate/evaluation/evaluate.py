@@ -1,7 +1,7 @@
 """Judging solutions: from paths and flags to results."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Job:
     each: bool = False
     # If set, judges may look at nothing outside this folder.
     root: Path | None = None
+    # Such as the command's own exports, which the next run would otherwise judge.
+    left_out: Sequence[str | Path] = ()
 
 
 def run_job(job: Job, settings: Settings, progress: Progress) -> list[Result]:
@@ -52,7 +54,8 @@ def prepare(
 ) -> tuple[Session, list[Matter]]:
     if job.spec and job.rubric:
         raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
-    subjects = _subjects(job, settings)
+    left_out = {settings.specs_dir.resolve(), *(real_path(Path(path)) for path in job.left_out)}
+    subjects = _subjects(job, left_out)
     session = Session(settings, progress, len(subjects), bench)
     documents = [document for subject in subjects for document in subject.snapshot.judged]
     spec = find_spec(job.spec or job.rubric or kind_of(documents))
@@ -63,18 +66,19 @@ def prepare(
         basis = Commission(model=session.meta_model, rubric=spec.without_task(), paths=paths)
     # Solutions that are judged apart are not offered to each other's judges as context.
     apart = {real_path(given_path(path)) for path in job.paths} if job.each else set()
-    project = project_around(Path.cwd(), {settings.specs_dir.resolve(), *apart}, job.root)
+    project = project_around(Path.cwd(), left_out | apart, job.root)
     return session, [session.matter(subject, task, basis, project) for subject in subjects]
 
 
-def _subjects(job: Job, settings: Settings) -> list[Subject]:
+def _subjects(job: Job, left_out: Collection[Path]) -> list[Subject]:
     if not all(str(path).strip() for path in job.paths):
         raise InputError("A path is empty; to judge the working directory, name it as `.`.")
     paths = list({os.path.abspath(path): path for path in map(given_path, job.paths)}.values())  # noqa: PTH100
-    root, left_out = Path.cwd(), [settings.specs_dir.resolve()]
-    if not paths and (job.each or not job.diff):
+    if not paths and job.each:
+        raise InputError("--each judges every path by itself, so name the paths, even with --diff.")
+    if not paths and not job.diff:
         raise InputError("Name a file or a folder to judge, or pass --diff REF.")
     groups = [[path] for path in paths] if job.each else [paths]
     if job.diff:
-        return [capture_diff(job.diff, group, root, left_out) for group in groups]
-    return [capture(group, root, left_out) for group in groups]
+        return [capture_diff(job.diff, group, Path.cwd(), left_out) for group in groups]
+    return [capture(group, Path.cwd(), left_out) for group in groups]

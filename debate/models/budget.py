@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from debate.core.errors import UnfinishedError
 
 
+class BudgetError(UnfinishedError):
+    """The next call could pass the limit."""
+
+
 @dataclass
 class Hold:
     # Until the caller knows better, the worst is taken to have been spent.
@@ -30,9 +34,7 @@ class Allowance:
             while self._spent + sum(self._held) + worst > self._limit:
                 # Calls in flight mostly cost less than they hold, so room may yet appear.
                 if not self._held:
-                    raise UnfinishedError(
-                        self._refusal.format(limit=self._limit, spent=self._spent, worst=worst)
-                    )
+                    raise BudgetError(self._refusal.format(limit=self._limit, spent=self._spent, worst=worst))
                 self._changed.wait()
             self._held.append(worst)
         hold = Hold(worst)

@@ -20,6 +20,9 @@ UNLISTED_CONTEXT = 128_000
 OLLAMA_CONTEXT = 32_768
 CACHE_WRITE_PREMIUM = 1.25
 
+# One for the process, since a worker makes its models anew for each turn.
+_priming = Priming()
+
 
 class HostedModel:
     def __init__(self, model: str, settings: Settings, budget: Budget) -> None:
@@ -29,7 +32,6 @@ class HostedModel:
         self._budget = budget
         self._endpoint = providers.endpoint(model, settings.api_base)
         self._ollama = providers.is_ollama(model)
-        self._priming = Priming()
         self._rejection: faults.RejectedError | None = None
         try:
             self._route: str = litellm().get_llm_provider(self._id)[1]
@@ -74,7 +76,7 @@ class HostedModel:
         )
         try:
             with (
-                self._priming.turn_of(prompt)
+                _priming.turn_of(self._id, prompt)
                 if self._listing.get("cache_read_input_token_cost")
                 else nullcontext()
             ):

@@ -22,7 +22,7 @@ class Priming:
         self._lock = threading.Lock()
 
     @contextmanager
-    def turn_of(self, prompt: Prompt) -> Iterator[None]:
+    def turn_of(self, model: str, prompt: Prompt) -> Iterator[None]:
         length = 1 + len(list(takewhile(lambda message: not message.ends_prefix, prompt.messages)))
         prefix = tuple(message.content for message in prompt.messages[:length])
         if length > len(prompt.messages) or sum(map(len, prefix)) < SHORTEST_PREFIX_BYTES:
@@ -33,7 +33,7 @@ class Priming:
             self._first_calls = {
                 k: v for k, v in self._first_calls.items() if now < v[0] + CACHE_LIFE_SECONDS
             }
-            since, done = self._first_calls.setdefault(hash(prefix), (now, mine))
+            since, done = self._first_calls.setdefault(hash((model, prefix)), (now, mine))
         if done is not mine:
             done.wait(since + LONGEST_WAIT_SECONDS - now)
         try:

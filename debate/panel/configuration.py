@@ -54,8 +54,8 @@ def _seats_a_program(settings: Settings) -> bool:
 def _project_may(key: str, value: Any, trusted: Settings) -> bool:
     if key == "max_cost":
         return bool(value <= trusted.max_cost)
-    if key == "no_egress":
-        return bool(value or not trusted.no_egress)
+    if key in ("no_egress", "confine"):
+        return bool(value or not getattr(trusted, key))
     if key in ("model", "meta_model") and trusted.agent:
         return False
     # An agent is a command, and some routes take a URL in place of a model's name.

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from debate.bus import files
 from debate.bus.run import Run
 from debate.core.call import Call, Completion, Message, Prompt
 from debate.core.errors import UnfinishedError, explain
@@ -19,6 +20,7 @@ ATTEMPTS = 3
 FIRST_ROOM = 8_000
 MOST_ROOM = 32_000
 MOST_OBJECTS = 200
+BYTES_PER_REPLY_TOKEN = 5
 OPENING = re.compile(r'\{\s*"')
 
 T = TypeVar("T")
@@ -63,11 +65,12 @@ class Conversation:
                 self._recorded.remove((digest, call))
                 self.used.append(digest)
                 return call.completion
-        completion = self._model.complete(prompt)
-        self._live_calls += 1
-        self.used.append(
-            self._run.publish_call(self._turn, Call(model=self._name, prompt=prompt, completion=completion))
-        )
+        # Room comes first, so that a disk which is full, or fills meanwhile, loses nothing that was paid for.
+        size = len(files.as_text(prompt).encode()) * 5 // 4 + BYTES_PER_REPLY_TOKEN * prompt.max_tokens + 1000
+        with self._run.room_for_call(self._turn, size) as record:
+            completion = self._model.complete(prompt)
+            self._live_calls += 1
+            self.used.append(record(Call(model=self._name, prompt=prompt, completion=completion)))
         return completion
 
     def obtain(self, prompt: Prompt, read: Callable[[str], T]) -> tuple[T, str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
+from debate.bus.files import DiskError
 from debate.bus.run import Run
 from debate.core.errors import DebateError
 from debate.core.position import Turn
@@ -18,7 +19,7 @@ class Workers(Protocol):
     def tend(self, run: Run, waiting: Collection[Turn]) -> None:
         """Called whenever a controller wakes, to deal with turns that will not finish by themselves."""
 
-    def close(self, grace_seconds: float) -> None: ...
+    def close(self, grace_seconds: float | None) -> None: ...
 
 
 class Threads:
@@ -49,7 +50,7 @@ class Threads:
         if crash and waiting:
             raise crash
 
-    def close(self, grace_seconds: float) -> None:
+    def close(self, grace_seconds: float | None) -> None:
         """Turns that have not begun are dropped. Those in flight get a while to record what was paid for."""
         with self._lock:
             for pool in self._pools.values():
@@ -58,7 +59,7 @@ class Threads:
 
     def _work(self, run: Run, turn: Turn, models: ModelPool) -> None:
         try:
-            work(run, turn, models)
+            _take(run, turn, models)
         except Exception as error:
             self._crashes[run.name] = error
         finally:
@@ -66,10 +67,13 @@ class Threads:
             self._wake(run.name)
 
 
-def work(run: Run, turn: Turn, models: ModelPool) -> None:
+def _take(run: Run, turn: Turn, models: ModelPool) -> None:
     from debate.panel.worker import take_turn
 
     try:
         take_turn(run, turn, models.get(run.request.model_at(turn.seat)))
+    except DiskError:
+        # It is no fault of this turn's, and a service tries again once the disk is mended.
+        raise
     except DebateError as error:
         run.publish_failure(turn, str(error))

@@ -1,6 +1,6 @@
 """What a command hears while the panel works. By default it hears nothing."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from debate.bus.run import Run
@@ -43,3 +43,13 @@ class Progress:
     def turn_closed(self, run: Run, turn: Turn, failure: str | None) -> None: ...
 
     def concluded(self, result: Result) -> None: ...
+
+
+class Notices(Progress):
+    """Passes on the notices, and nothing else."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+
+    def notice(self, text: str) -> None:
+        self._tell(text)

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from typing import BinaryIO
 
 from debate.bus.run import Run
@@ -84,17 +85,22 @@ def receipt(run: Run, turn: Turn) -> str:
     )
 
 
-def await_turn(store: Store, name: str, seat: int | None) -> bool:
+def await_turn(store: Store, name: str, seat: int | None, warn: Callable[[str], None]) -> bool:
     """False if the debate ends first."""
-    run, idle = store.named(name), 0.0
+    run, driven_at, warned = store.named(name), time.monotonic(), False
     while not open_turns(store, run.name, seat):
         if not whole_debate(run):
             return False
-        # With no turn open and no controller, nothing would ever open one.
-        idle = (
-            0 if open_turns(store, run.name, None) or run.is_locked("controller") else idle + RESCAN_SECONDS
-        )
-        if idle > LONGEST_IDLE_SECONDS:
-            raise InputError(f"Nothing is driving {run.name} just now; run the command that judges it again.")
+        if run.is_locked("controller"):
+            driven_at = time.monotonic()
+        elif time.monotonic() > driven_at + LONGEST_IDLE_SECONDS:
+            idle = f"Nothing is driving {run.name} just now"
+            # With no turn open and no controller, nothing would ever open one.
+            if not open_turns(store, run.name, None):
+                raise InputError(f"{idle}; run the command that judges it again.")
+            driven_at = time.monotonic()
+            if not warned:
+                warn(f"{idle}. This waits for the other seats, and then for its command to be run again.")
+                warned = True
         time.sleep(RESCAN_SECONDS)
     return True

@@ -45,15 +45,15 @@ class Session:
         ]
         self.warn_once = cache(progress.notice)
         self.registry = Registry(self.store, settings.fresh, self.warn_once)
-        self._bench = bench or Workbench(settings)
+        self._bench = bench or Workbench(settings, progress.notice)
         self._controller = Controller(self._bench, self.models, progress, not settings.no_wait)
 
     def __enter__(self) -> Self:
         self._bench.__enter__()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._bench.__exit__()
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._bench.__exit__(kind)
 
     def warm_up(self) -> None:
         """Load now what the first debate would otherwise wait for."""
@@ -179,6 +179,8 @@ class Session:
     def _summon(self, models: Sequence[str]) -> None:
         if self.settings.broker:
             # Keys, programs and the sandbox are then the workers' affair.
+            if self.settings.api_base:
+                self.warn_once("--api-base is not passed to workers; give it to each of them too.")
             return
         if self.settings.run_code:
             from debate.subject.sandbox.jail import unavailable

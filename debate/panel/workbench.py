@@ -1,6 +1,7 @@
 """What all the debates of one process share: the watcher, the workers and the signal to stop."""
 
 import threading
+from collections.abc import Callable
 from typing import Self
 
 from debate.bus.watcher import Watcher
@@ -9,7 +10,13 @@ from debate.panel.dispatch import Threads, Workers
 
 
 class Workbench:
-    def __init__(self, settings: Settings, for_each_provider: bool = False, grace_seconds: float = 0) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        warn: Callable[[str], None],
+        for_each_provider: bool = False,
+        grace_seconds: float | None = None,
+    ) -> None:
         self.stopping = threading.Event()
         self.watcher = Watcher(settings.specs_dir / "reports", events=not settings.poll)
         self._grace_seconds = grace_seconds
@@ -17,15 +24,16 @@ class Workbench:
         if not settings.broker:
             self.workers = Threads(settings.jobs, for_each_provider, self.watcher.ring)
         else:
-            from debate.panel.cluster import Queue
+            from debate.panel.cluster.queue import Queue
 
-            self.workers = Queue(settings)
+            self.workers = Queue(settings, warn)
 
     def __enter__(self) -> Self:
         self.watcher.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.stopping.set()
-        self.workers.close(self._grace_seconds)
+        # litellm drops a reply that arrives while Python is exiting, so calls in flight are waited for.
+        self.workers.close(0 if kind is KeyboardInterrupt else self._grace_seconds)
         self.watcher.stop()

@@ -27,6 +27,7 @@ def export(target: Run | Ranking, path: Path) -> None:
         own = [*target.files.folder.iterdir(), target.files.summary_path]
     for run in runs:
         own += [*run.folder.rglob("*"), run.consensus_path, *map(run.report_path, SEATS)]
+    files.make_folder(path.parent)
     with files.writing(path), zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for member in sorted(own):
             if member.is_file() and not member.is_symlink() and member.parent.name != "locks":

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from debate.core.result import Result
 
 LOOK_SECONDS = 0.02
+CHECK_SECONDS = 2
 
 
 def located(order: Order) -> Order:
@@ -28,19 +29,38 @@ def located(order: Order) -> Order:
     return order.model_copy(update={"paths": paths, **files_named})
 
 
+def unserved(inbox: Inbox) -> str:
+    return (
+        f"No service is watching {inbox.folder.absolute()}. The request waits until `debate-judge serve` is "
+        "started there; to reach one that runs elsewhere, pass --specs-dir."
+    )
+
+
 def wait_for(specs_dir: Path, name: str, warn: Callable[[str], None]) -> list["Result"]:
     from debate.core.result import Result
 
     Result.model_rebuild()
-    inbox, started, warned = Inbox(specs_dir), time.monotonic(), False
+    inbox = Inbox(specs_dir)
+    _await_answer(inbox, name, warn)
+    answer = files.load(inbox.answer_path(name), Answer)
+    if answer.error:
+        raise UnfinishedError(f"The service says: {answer.error}")
+    if answer.problems:
+        warn("The service could not finish. The keys and flags named below are its own.")
+    return [files.load(specs_dir / "runs" / run / "result.json", Result) for run in answer.runs]
+
+
+def _await_answer(inbox: Inbox, name: str, warn: Callable[[str], None]) -> None:
+    next_check, warned, was_gone = time.monotonic() + CHECK_SECONDS, False, False
     while not inbox.answer_path(name).exists():
         if inbox.reason_path(name).exists():
             raise InputError(files.read(inbox.reason_path(name)))
-        if not warned and time.monotonic() > started + 2 and not inbox.is_served():
-            warn(f"No service is watching {inbox.folder}; this waits until `debate-judge serve` is started.")
-            warned = True
+        if time.monotonic() > next_check:
+            # Not at the first sight of it, since a network file system may show the answer late.
+            if was_gone:
+                raise UnfinishedError(f"{inbox.path(name)} was removed before it was answered; submit again.")
+            next_check, was_gone = time.monotonic() + CHECK_SECONDS, not inbox.arrival(name)
+            if not (warned or was_gone or inbox.is_served()):
+                warn(unserved(inbox))
+                warned = True
         time.sleep(LOOK_SECONDS)
-    answer = files.load(inbox.answer_path(name), Answer)
-    if answer.error:
-        raise UnfinishedError(answer.error)
-    return [files.load(specs_dir / "runs" / run / "result.json", Result) for run in answer.runs]

@@ -14,7 +14,7 @@ def job_within(root: Path, order: Order) -> Job:
     def inside(text: str) -> Path:
         # Checked before anything is looked for, so a refusal tells nothing of what lies outside.
         if not text or "\0" in text or not real_path(root / given_path(text)).is_relative_to(root):
-            raise InputError(f"{text} is outside the service's root; name a path below it.")
+            raise InputError(f"{text} is outside the service's root, {root}; name a path below it.")
         return Path(os.path.relpath(real_path(root / given_path(text)), root))
 
     return Job(
@@ -26,4 +26,5 @@ def job_within(root: Path, order: Order) -> Job:
         diff=order.diff,
         each=order.each,
         root=root,
+        left_out=[path for path in order.left_out if "\0" not in path],
     )

@@ -1,30 +1,33 @@
 """The service. A request stays in the inbox until it is answered, so a restart finds whatever was open."""
 
-import os
+import math
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from debate.bus import files
+from debate.bus import files, locks
 from debate.bus.watcher import Watcher
 from debate.core.errors import InputError, UnfinishedError
+from debate.core.result import Result
 from debate.core.settings import Settings
 from debate.evaluation.evaluate import prepare
 from debate.panel.controller import RESCAN_SECONDS
-from debate.panel.progress import Progress
+from debate.panel.progress import Notices, Progress
 from debate.panel.session import Session
 from debate.panel.workbench import Workbench
 from debate.service.confinement import job_within
-from debate.service.inbox import Answer, Inbox
+from debate.service.inbox import Answer, Arrival, Inbox, Order
 
 # Some programs write a request in place, so one that cannot be read is given this long to be finished.
 SETTLING_SECONDS = 2
 RETRY_SECONDS = 5
 GRACE_SECONDS = 8
+# A request's thread mostly waits, perhaps only for a twin's run, and must not keep others waiting.
+FEWEST_REQUESTS_AT_ONCE = 32
 
 
 class Service:
@@ -33,26 +36,39 @@ class Service:
         self._log = log
         self._root = Path.cwd()
         self._inbox = Inbox(settings.specs_dir)
-        self._bench = Workbench(settings, for_each_provider=True, grace_seconds=GRACE_SECONDS)
+        self._bench = Workbench(settings, log, for_each_provider=True, grace_seconds=GRACE_SECONDS)
         self._arrivals = Watcher(self._inbox.folder, events=not settings.poll)
         # For each request that is in hand or has been put off: when to look at it again.
         self._not_before: dict[str, float] = {}
+        self._last_said: dict[str, str] = {}
+        self._misnamed_since: dict[str, float] = {}
 
     def serve(self) -> None:
         """Until `stop` is called."""
-        requests = ThreadPoolExecutor(self._settings.jobs, "request")
-        with self._bench, self._arrivals.bell(Watcher.ANY) as bell, files.locked(self._inbox.presence_path()):
+        session = Session(self._settings, Notices(self._log), bench=self._bench)
+        # An embedded model keeps one subject in its cache, and a second would push it out.
+        at_once = 1 if session.embedded else max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE)
+        requests, presence = ThreadPoolExecutor(at_once, "request"), self._inbox.presence_path()
+        with self._bench, self._arrivals.bell(Watcher.ANY) as bell, ExitStack() as held:
+            held.enter_context(locks.locked(presence))
             self._arrivals.start()
-            session = Session(self._settings, Progress(), bench=self._bench)
             session.warm_up()
             panel = ", ".join(dict.fromkeys(seat.model for seat in session.seats))
-            self._log(f"Watching {self._inbox.folder} with {panel}")
+            self._log(f"Watching {self._inbox.folder.absolute()} with {panel}")
             while not self._bench.stopping.is_set():
                 bell.clear()
+                if not presence.exists():
+                    # Someone has cleared the folder out.
+                    with suppress(files.DiskError):
+                        held.enter_context(locks.locked(presence))
                 self._take_new(requests)
+                self._point_out_misnamed()
                 bell.wait(RESCAN_SECONDS)
+            self._log(f"Stopping; calls in flight get {GRACE_SECONDS} s to be recorded.")
             requests.shutdown(wait=False, cancel_futures=True)
         self._arrivals.stop()
+        with suppress(OSError):
+            presence.unlink()
 
     def stop(self) -> None:
         """Safe in a signal handler, where taking a lock that the main thread holds would never end."""
@@ -62,59 +78,74 @@ class Service:
         now, waiting = time.monotonic(), self._inbox.waiting()
         for name in self._not_before.keys() - waiting:
             del self._not_before[name]
+            self._last_said.pop(name, None)
         for name in waiting:
             if self._not_before.get(name, 0) <= now:
-                self._not_before[name] = float("inf")
+                self._not_before[name] = math.inf
                 requests.submit(self._attend, name)
+
+    def _point_out_misnamed(self) -> None:
+        """Once each, and only after a while, since it may be a draft that is about to be renamed."""
+        now = time.monotonic()
+        self._misnamed_since = {name: self._misnamed_since.get(name, now) for name in self._inbox.misnamed()}
+        for name, since in self._misnamed_since.items():
+            if now > since + SETTLING_SECONDS:
+                self._misnamed_since[name] = math.inf
+                self._log(f"{name}: ignored, as a request's name must end in .json.")
 
     def _attend(self, name: str) -> None:
         pause = RESCAN_SECONDS
         try:
             # Another service may have it, and the system frees the lock if that one dies.
-            with files.locked_if_free(self._inbox.lock_path(name)) as mine:
-                if mine and os.path.lexists(self._inbox.path(name)):
-                    self._handle(name)
-                if mine and not os.path.lexists(self._inbox.path(name)):
+            with locks.locked(self._inbox.lock_path(name), blocking=False) as mine:
+                if mine and (arrival := self._inbox.arrival(name)):
+                    self._handle(arrival)
+                if mine and not self._inbox.arrival(name):
                     pause = 0
                     with suppress(OSError):
                         self._inbox.lock_path(name).unlink()
         except Exception as error:
             pause = RETRY_SECONDS
-            if not self._bench.stopping.is_set():
-                self._log(f"{name}: will be tried again. {error}")
+            cause = error.cause if isinstance(error, files.DiskError) else repr(error)
+            if not self._bench.stopping.is_set() and self._last_said.get(name) != cause:
+                self._last_said[name] = cause
+                self._log(f"{name}: {cause}. It is tried again every {RETRY_SECONDS} s.")
         self._not_before[name] = time.monotonic() + pause
 
-    def _handle(self, name: str) -> None:
-        arrived = self._inbox.path(name).lstat().st_mtime
+    def _handle(self, arrival: Arrival) -> None:
         try:
-            order = self._inbox.read(name)
+            order = self._inbox.read(arrival.name)
         except InputError as error:
-            if abs(time.time() - arrived) > SETTLING_SECONDS:
-                self._reject(name, str(error))
+            if abs(time.time() - arrival.written_at) > SETTLING_SECONDS:
+                self._reject(arrival, str(error))
             return
         try:
-            settings = self._settings.model_copy(update={"fresh": order.fresh})
-            session, matters = prepare(job_within(self._root, order), settings, Progress(), self._bench)
-            # A fresh run that was begun for this request is resumed, not begun again.
-            session.registry.fresh_since = datetime.fromtimestamp(arrived, UTC)
-            results = session.judge_all(matters, announce=False)
+            results = self._judge(order, arrival)
         except InputError as error:
-            self._reject(name, str(error))
+            self._reject(arrival, str(error))
         except files.DiskError:
             raise
         except UnfinishedError as error:
             if not self._bench.stopping.is_set():
-                self._inbox.answer(name, Answer(error=str(error)))
-                self._log(f"{name}: {error}")
+                self._inbox.answer(arrival, Answer(error=str(error)))
+                self._log(f"{arrival.name}: unfinished. {error}")
         except Exception as error:
             if not self._bench.stopping.is_set():
                 # A fault of ours must not be met again every few seconds, nor stop other requests.
-                self._reject(name, f"The service failed on this request ({error!r}); please report it.")
+                self._reject(arrival, f"The service failed on this request ({error!r}); please report it.")
         else:
-            self._inbox.answer(name, Answer(runs=[result.run for result in results]))
+            problems = list(dict.fromkeys(problem for result in results for problem in result.problems))
+            self._inbox.answer(arrival, Answer(runs=[result.run for result in results], problems=problems))
             told = ", ".join(f"{result.run} {result.status}" for result in results[:3])
-            self._log(f"{name}: {told}{' and more' * (len(results) > 3)}")
+            self._log(" ".join([f"{arrival.name}: {told}{' and more' * (len(results) > 3)}.", *problems[:1]]))
 
-    def _reject(self, name: str, reason: str) -> None:
-        self._inbox.reject(name, reason)
-        self._log(f"{name}: set aside. {reason}")
+    def _judge(self, order: Order, arrival: Arrival) -> list[Result]:
+        settings = self._settings.model_copy(update={"fresh": order.fresh})
+        session, matters = prepare(job_within(self._root, order), settings, Progress(), self._bench)
+        # A fresh run that was begun for this request is resumed, not begun again.
+        session.registry.fresh_since = datetime.fromtimestamp(arrival.written_at, UTC)
+        return session.judge_all(matters, announce=False)
+
+    def _reject(self, arrival: Arrival, reason: str) -> None:
+        self._inbox.reject(arrival, reason)
+        self._log(f"{arrival.name}: set aside. {reason}")

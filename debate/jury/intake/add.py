@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from debate.bus.files import locked
+from debate.bus.locks import locked
 from debate.core.errors import InputError
 from debate.core.record import Record
 from debate.jury.intake import ledger
