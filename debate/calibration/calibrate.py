@@ -14,7 +14,8 @@ from debate.core.position import SEATS
 from debate.core.result import Result
 from debate.core.scoring import rounded, weighted_total
 from debate.core.settings import Settings
-from debate.panel.progress import Progress
+from debate.panel.progress import Plan, Progress
+from debate.panel.registry import Matter
 from debate.panel.session import Session
 from debate.subject.source import given_path
 
@@ -28,6 +29,22 @@ def run_calibration(
     limit: int | None = None,
     spec: str | Path | None = None,
 ) -> Calibration:
+    session, matters, rows = _prepare(data, settings, progress, limit, spec)
+    with session:
+        results = session.judge_all(matters)
+    return _calibration(str(data), matters[0].basis.name, rows, results)
+
+
+def plan_calibration(
+    data: str | Path, settings: Settings, progress: Progress, limit: int | None, spec: str | Path | None
+) -> Plan:
+    session, matters, _ = _prepare(data, settings, progress, limit, spec)
+    return session.plan(matters)
+
+
+def _prepare(
+    data: str | Path, settings: Settings, progress: Progress, limit: int | None, spec: str | Path | None
+) -> tuple[Session, list[Matter], list[Row]]:
     if limit is not None and limit < 1:
         raise InputError("The limit must be at least 1.")
     rows = read_rows(given_path(data), limit)
@@ -43,10 +60,7 @@ def run_calibration(
         raise InputError(f"{data} holds nothing to judge; every row has an empty solution.")
 
     session = Session(settings, progress, len(samples))
-    matters = [session.matter(sample.subject(), sample.task, basis) for sample in samples]
-    with session:
-        results = session.judge_all(matters)
-    return _calibration(str(data), basis.name, rows, results)
+    return session, [session.matter(sample.subject(), sample.task, basis) for sample in samples], rows
 
 
 def _calibration(data: str, spec: str, rows: Sequence[Row], results: Sequence[Result]) -> Calibration:

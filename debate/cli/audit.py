@@ -20,7 +20,12 @@ FILTERS = ("criterion", "judge", "entry", "unresolved")
 @click.command()
 @click.argument("run", required=False)
 @click.option("--criterion", metavar="ID", help="Only this criterion or check.")
-@click.option("--judge", type=click.IntRange(0, 4), metavar="N", help="Only this judge's arguments.")
+@click.option(
+    "--judge",
+    type=click.IntRange(0, 4),
+    metavar="N",
+    help="Only this judge's arguments. With --raw, 0 is the meta-judge and 4 an arbiter.",
+)
 @click.option("--entry", metavar="LABEL", help="In a ranking, only this entry.")
 @click.option("--unresolved", is_flag=True, help="Only what is still in dispute.")
 @click.option("--raw", is_flag=True, help="Print exact prompts and replies; narrow with --judge and --round.")

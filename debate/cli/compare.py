@@ -14,7 +14,7 @@ from debate.cli import exits, options
 @click.option("--labels", metavar="A,B", help="A name for each entry.  [default: their own names]")
 @click.option("--weights", metavar="NAME:N,...", help="Out of 100; those not given share the rest.")
 @click.option("--branch", metavar="NAME", help="Judge this branch's difference from the main one.")
-@click.option("--rubric", metavar="FILE", help="Other dimensions than the usual five.")
+@click.option("--rubric", metavar="NAME|FILE", help="Other dimensions than the usual five.")
 @options.top
 @click.option("--test-command", metavar="COMMAND", help="With --run-code, how to run each entry's tests.")
 @click.option(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 subject_options = options.together(
     click.argument("paths", nargs=-1, type=click.Path(readable=False)),
     click.option("--task", metavar="TEXT|FILE", help="What the solution was meant to do."),
-    click.option("--spec", metavar="FILE", help="Judge by this spec as it is, with no meta-judge."),
+    click.option("--spec", metavar="NAME|FILE", help="Judge by this spec as it is, with no meta-judge."),
     click.option(
         "--rubric",
         metavar="NAME|FILE",
@@ -51,7 +51,8 @@ def evaluate(
     from debate.evaluation.evaluate import Job, plan_job, run_job
     from debate.views.progress import TerminalProgress, show_plan
 
-    job = Job(**{name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")})
+    subject = {name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")}
+    job = Job(**subject, left_out=[path for path in (sarif_path, markdown_path) if path])
     settings = options.settings_from(flags)
     if dry_run:
         plan = plan_job(job, settings, TerminalProgress())
@@ -73,7 +74,20 @@ def finish(
     else:
         options.output(as_json, results[0], show_result, specs_dir / "reports")
     options.print_problems(problem for result in results for problem in result.problems)
+    if fail_under is not None:
+        _qualify_gate(results, fail_under)
     raise click.exceptions.Exit(_exit_code(results, fail_under))
+
+
+def _qualify_gate(results: Sequence["Result"], fail_under: float) -> None:
+    if fail_under > (top := max(result.scale.max for result in results)):
+        options.warn(f"--fail-under {fail_under:g} can never be met, as the scale ends at {top}.")
+    for result in results:
+        failed = [c.id for c in result.checks if c.importance == "essential" and c.passed is False]
+        if failed and (result.score or 0) >= fail_under:
+            options.warn(
+                f"--fail-under looks at the score alone, and {result.subject} fails {', '.join(failed)}."
+            )
 
 
 def _exit_code(results: Sequence["Result"], fail_under: float | None) -> int:

@@ -19,7 +19,8 @@ def facts(paths: tuple[str, ...], as_json: bool, sarif_path: Path | None, specs_
     from debate.views.facts import show_facts
     from debate.views.sarif import findings_sarif
 
-    found = facts_of(paths, [options.settings_from({"specs_dir": specs_dir}).specs_dir.resolve()])
+    folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
+    found = facts_of(paths, [path.resolve() for path in (folder, sarif_path) if path])
     if sarif_path:
         write_sarif(findings_sarif(found.findings), sarif_path)
     options.output(as_json, found, show_facts)

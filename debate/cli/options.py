@@ -43,7 +43,7 @@ max_cost = click.option("--max-cost", type=float, metavar="USD", help="Most that
 agent_command = click.option(
     "--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."
 )
-jobs = click.option("--jobs", type=click.IntRange(1), help="Model calls in flight.  [default: 8]")
+jobs = click.option("--jobs", type=click.IntRange(1, 500), help="Model calls in flight.  [default: 8]")
 broker = click.option("--broker", metavar="URL", help="The Redis through which workers get their turns.")
 
 reach = together(
@@ -52,7 +52,11 @@ reach = together(
     specs_dir,
 )
 call_limits = together(
-    click.option("--max-tokens", type=int, help="The limit for models with no known price."),
+    click.option(
+        "--max-tokens",
+        type=int,
+        help="The limit for models with no known price.  [default: 2,000,000 a solution]",
+    ),
     click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
 )
 models = together(
@@ -62,7 +66,11 @@ models = together(
         metavar="ID",
         help="A litellm id, local/REPO, agent/NAME or external. Once for all seats, or three times.",
     ),
-    click.option("--meta-model", metavar="ID", help="Who writes the spec.  [default: judge 1's model]"),
+    click.option(
+        "--meta-model",
+        metavar="ID",
+        help="Who writes the spec, where one is written.  [default: judge 1's model]",
+    ),
     click.option(
         "--agent",
         type=click.Choice(["claude-code", "codex", "ollama", "command", "none"]),
@@ -78,7 +86,9 @@ judging = together(
     jobs,
     max_cost,
     call_limits,
-    click.option("--context-tokens", type=int, help="A hosted or external model's context size."),
+    click.option(
+        "--context-tokens", type=click.IntRange(2000), help="A hosted or external model's context size."
+    ),
     switch("--run-code", help="Let judges run experiments, in a sandbox."),
     switch("--confine", help="Keep judges from reading any file that was not named."),
     broker,
@@ -95,11 +105,15 @@ panel = together(
 
 
 def settings_from(flags: dict[str, Any]) -> "Settings":
-    from debate.core.text import one_line
     from debate.panel.configuration import load_settings
 
-    given = flags | {"model": flags.get("model") or None}
-    return load_settings(given, lambda text: click.echo(f"Warning: {one_line(text)}", err=True))
+    return load_settings(flags | {"model": flags.get("model") or None}, warn)
+
+
+def warn(text: str) -> None:
+    from debate.core.text import one_line
+
+    click.echo(f"Warning: {one_line(text)}", err=True)
 
 
 def print_json(document: object) -> None:

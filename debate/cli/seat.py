@@ -53,7 +53,7 @@ def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags:
     from debate.panel import seat as seats
 
     store, number = _store(flags), SEATS.get(seat or "")
-    if wait and not seats.await_turn(store, run or "latest", number):
+    if wait and not seats.await_turn(store, run or "latest", number, options.warn):
         report = store.named(run or "latest").consensus_path
         click.echo("null" if as_json else f"The debate is over: {report}")
         return

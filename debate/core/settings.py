@@ -1,10 +1,11 @@
 """How a command should run."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from debate.core.position import MOST_ROUNDS, SEATS
 from debate.core.record import Record
@@ -25,7 +26,7 @@ class Settings(Record):
     effort: str | None = Field(default=None, pattern=r"^\w+$")
     # It may hold a key.
     agent_command: str | None = Field(default=None, repr=False)
-    api_base: str | None = Field(default=None, pattern=r"^https?://\S+$")
+    api_base: str | None = None
     rounds: int = Field(default=MOST_ROUNDS, ge=0, le=MOST_ROUNDS)
     jobs: int = Field(default=8, ge=1, le=500)
     max_cost: float = Field(default=5.0, ge=0)
@@ -39,7 +40,7 @@ class Settings(Record):
     confine: bool = False
     run_code: bool = False
     # It may hold a password.
-    broker: str | None = Field(default=None, pattern=r"^rediss?://\S+$", repr=False)
+    broker: str | None = Field(default=None, repr=False)
     deadline: float = Field(default=3600, gt=0)
     poll: bool = False
 
@@ -49,6 +50,14 @@ class Settings(Record):
         if len(models) not in (0, 1, len(SEATS)):
             raise ValueError("name one model for all seats, or three")
         return models
+
+    @field_validator("api_base", "broker")
+    @classmethod
+    def _is_a_url(cls, url: str | None, about: ValidationInfo) -> str | None:
+        scheme = "redis" if about.field_name == "broker" else "http"
+        if url is not None and not re.fullmatch(rf"{scheme}s?://\S+", url):
+            raise ValueError(f"must be a URL that starts with {scheme}:// or {scheme}s://")
+        return url
 
     @field_validator("agent_command")
     @classmethod

@@ -1,10 +1,13 @@
 """Opening a board or a report that was saved, by this program or by entire-judge."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from debate.bus.contests import ContestFiles
+from debate.bus.store import Store
 from debate.core.errors import InputError, explain
 from debate.jury.board import Board, Excluded, Ranked, Report
 from debate.jury.grades import grade
@@ -29,6 +32,16 @@ def open_saved(path: Path) -> Board:
     if not board.submissions and not board.excluded:
         raise InputError(f"saved_board_empty: {path} holds no submission.")
     return board if board.format else _regraded(board)
+
+
+def successor(board: Board, store: Store) -> Path | None:
+    """Where the same ranking lies as it now stands, if that differs."""
+    path = ContestFiles(store, Path(board.ranking).name).folder / "result.json"
+    with suppress(InputError):
+        if board.ranking and path.is_file():
+            now = open_saved(path)
+            return path if now.generated_at == board.generated_at and now.digest != board.digest else None
+    return None
 
 
 def _board_of(report: Report) -> Board:

@@ -52,6 +52,13 @@ def _hold_meetings(session: Session, field: Field, top: int | None) -> None:
         tried.update(keys for _, _, keys in pairs)
         orders = [order for one, other, _ in pairs for order in ((one, other), (other, one))]
         runs = session.open([_matter(session, field, order) for order in orders], announce=False)
+        labels = {entrant.run: entrant.label for entrant in field.entrants}
+        session.progress.named(
+            {
+                run.name: f"{labels[a]} (A) against {labels[b]} (B)"
+                for run, (a, b) in zip(runs, orders, strict=True)
+            }
+        )
         for (first, second), result in zip(orders, session.debate_all(runs), strict=True):
             field.meetings.append(Meeting(first=first, second=second, run=result.run))
             field.refresh(result)

@@ -25,7 +25,8 @@ def stored(specs_dir: Path, with_members: bool) -> list[Listed]:
     rankings, members = [], set[str]()
     for name, folder in _folders(specs_dir / "rankings"):
         contest = _read(folder, "contest.json")
-        judged = {entrant.get("run") for entrant in contest.get("entrants", [])} & runs.keys()
+        entrants = contest.get("entrants", [])
+        judged = {entrant.get("run") for entrant in entrants} & runs.keys()
         held = judged | {meeting.get("run") for meeting in contest.get("meetings", [])} & runs.keys()
         members |= held
         if contest:
@@ -36,7 +37,7 @@ def stored(specs_dir: Path, with_members: bool) -> list[Listed]:
                     run=name,
                     kind=contest.get("kind", ""),
                     created_at=contest.get("created_at", ""),
-                    subject=f"{len(contest.get('entrants', []))} entries",
+                    subject="1 entry" if len(entrants) == 1 else f"{len(entrants)} entries",
                     status="incomplete"
                     if unfinished
                     else "provisional"

@@ -77,6 +77,8 @@ def run_of(target: Run | Ranking, entry: str | None) -> Run:
     if isinstance(target, Run):
         return target
     runs = {entrant.label: entrant.run for entrant in target.contest.entrants if entrant.run}
+    if not runs:
+        raise InputError(f"No panel judged {target.name}, so it has no debated score.")
     if entry not in runs:
         raise InputError(f"Name the entry with --entry: one of {', '.join(runs)}.")
     return Run(target.files.store.folder, runs[entry])

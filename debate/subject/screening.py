@@ -17,6 +17,10 @@ PLACEHOLDER = re.compile(
 )
 
 
+# Masked as every value in an environment file is, but no credential.
+PLAIN_SETTING = re.compile(r"(?i)\d{1,5}|true|false|localhost|development|production|test|debug|info")
+
+
 class TextRule(Record):
     id: str
     severity: Severity
@@ -42,7 +46,8 @@ def screen(path: str, text: str) -> tuple[str, list[Finding]]:
     secrets = []
     for rule, match in _matches("secrets", path, text):
         secrets.append(match.span("value"))
-        report(match, rule, "secret", f"A credential is written here ({rule.id}); load it from outside.")
+        if not PLAIN_SETTING.fullmatch(match["value"]) or rule.id != "environment-file":
+            report(match, rule, "secret", f"A credential is written here ({rule.id}); load it from outside.")
     for rule, match in _matches("injection", path, text):
         report(match, rule, "injection", "This text speaks to the judge or imitates its output.")
     return _masked(text, secrets), sorted(findings.values(), key=lambda finding: finding.line)

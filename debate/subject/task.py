@@ -9,7 +9,7 @@ from debate.subject.screening import mask, screen
 from debate.subject.source import UnreadableError, followed, given_path, read_source
 
 LONGEST_TASK = 60_000
-FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)")
+FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)", re.I)
 
 
 def read_task(task: str | Path, may_name_file: bool = True) -> str:

@@ -103,7 +103,7 @@ def _show_dispute(out: Console, told: Told, named: bool) -> None:
     if not told.resolved:
         say(
             out,
-            f"Still held: {', '.join(f'judge {s.seat} {figure(s.value)}' for s in told.stands)}.",
+            f"Still held: {', '.join(f'{figure(s.value)} by judge {s.seat}' for s in told.stands)}.",
             "yellow",
         )
 

@@ -57,7 +57,7 @@ class TerminalProgress(Progress):
             yield item
 
     def named(self, labels: Mapping[str, str]) -> None:
-        self._labels = labels
+        self._labels = {**self._labels, **labels}
 
     def turn_opened(self, run: Run, turn: Turn) -> None:
         label = _label(run, turn)

@@ -42,12 +42,10 @@ board_options = options.together(
 
 
 def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
-    from debate.jury.saved import open_saved
-
     own = {name: flags.pop(name) for name in ("path", "top", "dry_run", "theme", "plain", "as_json")}
     terms = [flags.pop(name) for name in ("started_at", "ended_at", "rubric", "criterion")]
     if own["path"].is_file():
-        return open_saved(own["path"])
+        return _saved(own["path"], any(terms), flags["specs_dir"])
 
     from debate.jury.judging import Jury
     from debate.jury.terms import event_from
@@ -59,6 +57,18 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
             options.output(own["as_json"], jury.plan(), show_plan)
             raise click.exceptions.Exit(exits.FINISHED)
         return jury.judge(own["top"])
+
+
+def _saved(path: Path, has_terms: bool, specs_dir: str | None) -> "Board":
+    from debate.bus.store import Store
+    from debate.jury.saved import open_saved, successor
+
+    board = open_saved(path)
+    if has_terms:
+        options.warn("A saved board keeps its own times, rubric and lenses; name the folder to judge again.")
+    if current := successor(board, Store(options.settings_from({"specs_dir": specs_dir}).specs_dir)):
+        options.warn(f"{path} is out of date, as after a ruling. The current board is {current}.")
+    return board
 
 
 def wants_dashboard(flags: dict[str, Any]) -> bool:

@@ -30,10 +30,13 @@ def feedback(out: Path, winners: int, **flags: Any) -> None:
         raise InputError("invalid_winners: --winners must be zero or more.")
     board = get_board(dict(flags))
     files = feedback_files(board, winners)
-    for name, text in files.items():
-        publish(out / name, text)
+    if not flags["dry_run"]:
+        for name, text in files.items():
+            publish(out / name, text)
     if flags["as_json"]:
         options.print_json({"format": 1, "files": [str(out / name) for name in files]})
     else:
-        click.echo(f"Wrote {count(len(files), 'feedback file')} to {out}.")
+        click.echo(
+            f"{'Would write' if flags['dry_run'] else 'Wrote'} {count(len(files), 'feedback file')} to {out}."
+        )
     finish(board, flags)
