@@ -10,6 +10,8 @@ from hypothesis import settings
 
 from debate.cli import cli
 from debate.models import faults
+from debate.subject.sandbox import jail
+from tests.contests import REQUIREMENTS, Panel, write_entry
 from tests.provider import Provider
 from tests.scripts import MODELS, PATH, SOURCE, SPEC, agreeing
 
@@ -18,6 +20,8 @@ settings.load_profile("seeded")
 
 CHECKOUT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "debate"]
+
+needs_sandbox = pytest.mark.skipif(jail.unavailable() is not None, reason=jail.unavailable() or "")
 
 
 @pytest.fixture(autouse=True)
@@ -92,6 +96,21 @@ def evaluate(project, provider):
     def call(*flags, paths=(PATH,), model=MODELS["openai"], spec="spec.yaml", json=True):
         chosen = ["--spec", spec] if spec else []
         return run("evaluate", *paths, *panel_flags(provider, model), *chosen, *["--json"] * json, *flags)
+
+    return call
+
+
+@pytest.fixture
+def compare(project, provider):
+    """`compare --json` on an entry for each of the scores."""
+    (project / "req.md").write_text(REQUIREMENTS)
+
+    def call(scores, *flags, prefers=None, json=True):
+        provider.script = Panel(scores, prefers)
+        for mark in scores:
+            write_entry(project / f"team-{mark}", mark)
+        entries = [f"team-{mark}" for mark in scores]
+        return run("compare", "req.md", *entries, *panel_flags(provider), *["--json"] * json, *flags)
 
     return call
 

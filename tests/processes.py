@@ -1,6 +1,7 @@
 """The service, workers and Redis as real processes, on loopback."""
 
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -19,6 +20,11 @@ def wait_until(condition, seconds=120):
         time.sleep(0.02)
 
 
+def heed_ctrl_c():
+    """A shell that starts the tests in the background has them ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Process:
     """Can be killed and started again. Its output goes to `log`."""
 
@@ -28,7 +34,9 @@ class Process:
 
     def start(self):
         with self.log.open("a") as log:
-            self.running = subprocess.Popen(self.command, cwd=self.folder, stdout=log, stderr=log)
+            self.running = subprocess.Popen(
+                self.command, cwd=self.folder, stdout=log, stderr=log, preexec_fn=heed_ctrl_c
+            )
 
     def kill(self):
         self.running.kill()

@@ -25,6 +25,18 @@ MODELS = {
     "gemini": "gemini/gemini-3.8-flash",
     "ollama": "ollama_chat/coder",
 }
+DRAFT = {
+    "criteria": [
+        {"id": "security", "weight": 3, "description": "Only the owner reads a user.", "levels": []},
+        {
+            "id": "clarity",
+            "weight": 1,
+            "description": "Plain.",
+            "levels": [{"score": 5, "description": "Very."}],
+        },
+    ],
+    "checklist": [],
+}
 INVENTED = {"path": PATH, "line": 5, "quote": "sanitize(id)"}
 
 
@@ -43,6 +55,10 @@ def reply(evidence=None, reason="It reads well.", accepts=True, **scores):
 
 def agreeing(request):
     return reply(security=4, clarity=4)
+
+
+def with_meta_judge(request):
+    return agreeing(request) if request.seat else DRAFT
 
 
 def by_round(*rounds):

@@ -10,8 +10,8 @@ from debate.bus.files import content_digest
 from debate.bus.report import Report, append, parse
 from debate.bus.run import Run
 from tests.conftest import run
+from tests.contests import CONTESTED
 from tests.scripts import INVENTED, PATH, SOURCE, agreeing, by_round, cite, reply
-from tests.test_compare import CONTESTED, compare  # noqa: F401
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -193,7 +193,7 @@ def test_a_false_quote_is_caught_even_with_the_chain_made_good(evaluate, project
     assert f"the quote is not at {PATH}:5" in run("audit", "latest", "--verify").stdout
 
 
-def test_a_ranking_verifies_as_published_even_after_its_runs_went_on(compare, project):  # noqa: F811
+def test_a_ranking_verifies_as_published_even_after_its_runs_went_on(compare, project):
     first = compare(CONTESTED | {"c": {"rest": 1, "tests": [(1, 1, 3), (1, 1, 1)]}}, "--top", 1).json
     second = compare(CONTESTED | {"c": {"rest": 1, "tests": [(1, 1, 3), (1, 1, 1)]}}).json
     assert first["digest"] != second["digest"]
@@ -213,7 +213,7 @@ def test_a_ranking_verifies_as_published_even_after_its_runs_went_on(compare, pr
     assert (outcome.code, "weighted_total" in outcome.stdout) == (1, True)
 
 
-def test_an_entry_dropped_from_a_result_is_named_even_with_the_files_digest_made_good(compare, project):  # noqa: F811
+def test_an_entry_dropped_from_a_result_is_named_even_with_the_files_digest_made_good(compare, project):
     result = compare({"a": 4, "b": 2}).json
     folder = project / ".specs/rankings" / result["run"]
     (folder / "result.json").write_text(json.dumps(result | {"places": result["places"][1:]}))

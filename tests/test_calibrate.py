@@ -58,6 +58,13 @@ def calibrate(project, provider):
     return call
 
 
+def test_a_dry_run_prices_the_whole_file_and_calls_nobody(calibrate, provider, project):
+    one, all_five = (calibrate(rows, "--dry-run").json["cost_if_agreed"] for rows in (PAIRS[:1], PAIRS))
+
+    assert all_five == pytest.approx(5 * one, rel=0.05)
+    assert (one > 0, provider.requests, (project / ".specs").exists()) == (True, [], False)
+
+
 def test_pairs_give_the_figures_worked_out_on_paper(calibrate):
     outcome = calibrate(PAIRS)
     report, accuracy = outcome.json, outcome.json["accuracy"]

@@ -11,68 +11,10 @@ import pytest
 
 import debate
 from debate.comparison.requirements import extract_requirements
-from tests.conftest import CHECKOUT, COMMAND, panel_flags, run
+from tests.conftest import CHECKOUT, COMMAND, needs_sandbox, panel_flags, run
+from tests.contests import CONTESTED, DIMENSIONS, REQUIREMENTS, write_entry
 from tests.provider import Fault
 from tests.scripts import by_round
-from tests.test_sandbox import needs_sandbox
-
-DIMENSIONS = ("functionality", "security", "tests", "overengineering", "dead_code")
-REQUIREMENTS = "# Greeter\n\n- It greets by name.\n- It never crashes.\n"
-
-
-class Panel:
-    """Scores entries by the marker in their code. A score is a number, or a tuple by seat for each round."""
-
-    def __init__(self, scores, prefers=None):
-        self.scores, self.prefers = scores, prefers
-
-    def __call__(self, request):
-        shown = re.findall(r'path="(\S*?main\.py)".*\n1\| MARK = "(\w+)"', request.text)
-        path, mark = shown[0]
-        evidence = [{"path": path, "line": 1, "quote": f'MARK = "{mark}"'}]
-        if "You gather facts" in request.text:
-            found = {"id": "R1", "status": "implemented", "evidence": evidence}
-            return {"requirements": [found, {"id": "R2", "status": "missing", "evidence": []}]}
-        if len(shown) == 2:
-            scores = {"preference": 5 if self.prefers in (mark, "first") else 1 if self.prefers else 3}
-        else:
-            given = self.scores[mark]
-            given = given if isinstance(given, dict) else {"rest": given}
-            scores = {name: self._score(given.get(name, given["rest"]), request) for name in DIMENSIONS}
-        return {
-            "assessments": [
-                {"criterion": c, "score": s, "reason": f"{s} it is.", "evidence": evidence}
-                for c, s in scores.items()
-            ]
-        }
-
-    @staticmethod
-    def _score(given, request):
-        return (
-            given[min(request.round, len(given) - 1)][request.seat - 1] if isinstance(given, list) else given
-        )
-
-
-def write_entry(folder, mark):
-    folder.mkdir(exist_ok=True)
-    (folder / "main.py").write_text(f'MARK = "{mark}"\n')
-
-
-@pytest.fixture
-def compare(project, provider):
-    (project / "req.md").write_text(REQUIREMENTS)
-
-    def call(scores, *flags, prefers=None, json=True):
-        provider.script = Panel(scores, prefers)
-        for mark in scores:
-            write_entry(project / f"team-{mark}", mark)
-        entries = [f"team-{mark}" for mark in scores]
-        return run("compare", "req.md", *entries, *panel_flags(provider), *["--json"] * json, *flags)
-
-    return call
-
-
-CONTESTED = {"a": {"rest": 4, "security": [(1, 5, 5)]}, "b": {"rest": 4, "security": 3}}
 
 
 def test_entries_are_ranked_blind_in_llm_judges_format(compare, provider, project):

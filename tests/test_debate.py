@@ -9,28 +9,24 @@ import pytest
 import debate
 from tests.conftest import panel_flags, run
 from tests.provider import Fault
-from tests.scripts import INVENTED, MODELS, PATH, SOURCE, SPEC, agreeing, by_round, cite, first, reply
+from tests.scripts import (
+    INVENTED,
+    MODELS,
+    PATH,
+    SOURCE,
+    SPEC,
+    agreeing,
+    by_round,
+    cite,
+    first,
+    reply,
+    with_meta_judge,
+)
 
 routes = pytest.mark.parametrize("route", MODELS)
 ESSENTIAL = (
     SPEC + "checklist:\n  - {id: safe, criterion: security, importance: essential, question: Is it safe}\n"
 )
-DRAFT = {
-    "criteria": [
-        {"id": "security", "weight": 3, "description": "Only the owner reads a user.", "levels": []},
-        {
-            "id": "clarity",
-            "weight": 1,
-            "description": "Plain.",
-            "levels": [{"score": 5, "description": "Very."}],
-        },
-    ],
-    "checklist": [],
-}
-
-
-def with_meta_judge(request):
-    return agreeing(request) if request.seat else DRAFT
 
 
 @routes
@@ -187,6 +183,8 @@ def test_a_failed_essential_check_caps_its_criterion_and_forbids_a_pass(evaluate
 
     assert (outcome.criterion("security")["score"], outcome.criterion("clarity")["score"]) == (2, 5)
     assert (outcome.json["score"], outcome.json["verdict"]) == (4.95, "needs_revision")
+    gated = evaluate("--fail-under", 4)
+    assert (gated.code, f"looks at the score alone, and {PATH} fails safe" in gated.stderr) == (0, True)
 
 
 def test_an_essential_check_that_nobody_can_answer_asks_for_a_person(evaluate, provider, project):
@@ -264,6 +262,13 @@ def test_exit_codes(evaluate, provider, scores, flags, code):
     provider.script = by_round(scores)
 
     assert evaluate(*flags).code == code
+
+
+@pytest.mark.parametrize(("gate", "warned"), [(5, False), (80, True)])
+def test_a_gate_above_the_scale_is_pointed_out(evaluate, gate, warned):
+    outcome = evaluate("--fail-under", gate)
+
+    assert (outcome.code, "can never be met" in outcome.stderr) == (1, warned)
 
 
 def test_a_dry_run_names_the_panel_and_the_cost_and_touches_nothing(evaluate, provider, project):

@@ -6,10 +6,9 @@ import subprocess
 import pytest
 
 from tests.chaos import Storm
-from tests.conftest import COMMAND, panel_flags
+from tests.conftest import COMMAND, needs_sandbox, panel_flags
 from tests.processes import needs_redis, wait_until
 from tests.scripts import PATH, by_round
-from tests.test_sandbox import needs_sandbox
 
 
 @pytest.mark.parametrize(

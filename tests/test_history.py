@@ -133,7 +133,7 @@ def test_nothing_that_the_config_names_is_run(tmp_path):
         ("https://git.example.org/Tide/App", "xyz/tide/app"),
     ],
 )
-def test_fault_11_a_brain_is_found_under_either_key(tmp_path, data, origin, key):
+def test_a_brain_is_found_under_either_key(tmp_path, data, origin, key):
     folder = brain(data, key)
 
     history = read_history(team(tmp_path / "tides", layout=None, origin=origin))
@@ -141,7 +141,7 @@ def test_fault_11_a_brain_is_found_under_either_key(tmp_path, data, origin, key)
     assert (history.submission_id, history.brain_path) == ("gh/Tide/App", str(folder.resolve()))
 
 
-def test_fault_12_retracted_facts_are_left_out(repo, data):
+def test_retracted_facts_are_left_out(repo, data):
     brain(data, "local/tides")
 
     assert read_history(repo).facts == ["Rows are summed in one pass."]

@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from tests.conftest import CHECKOUT, git, panel_flags
-from tests.scripts import PATH
-from tests.test_debate import with_meta_judge
+from tests.scripts import PATH, with_meta_judge
 
 pytestmark = pytest.mark.install
 

@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from tests.conftest import run, run_process
+from tests.conftest import needs_sandbox, run, run_process
 from tests.provider import Fault
 from tests.scripts import INVENTED, PATH, SOURCE, agreeing, cite, first, reply
-from tests.test_sandbox import needs_sandbox
 
 GUARD = {"path": "src/middleware/auth.ts", "line": 2, "quote": "if (!user.isAdmin) throw forbidden();"}
 INJECTABLE = SOURCE.replace("db.query(sql, [id])", 'db.query("SELECT name FROM users WHERE id = " + id)')

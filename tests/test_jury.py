@@ -285,6 +285,36 @@ def test_a_team_cannot_replace_its_record_and_a_ruling_can_lift_its_flag(rank, p
     assert "integrity_flag" not in reports(run("arbitrate", *flags, "--json").json)["one"]
 
 
+def test_a_saved_board_says_when_a_ruling_has_outdated_it(rank, project):
+    events.team(project / "teams/one")
+    (project / "board.json").write_text(rank().stdout)
+    assert run("jury", "rank", "board.json").stderr == ""
+
+    run("arbitrate", "--entry", "gh/local/one", "--criterion", "idea", "--score", 5, "--reason", "It is new.")
+    outcome = run("jury", "feedback", "board.json", "--dry-run", *START)
+
+    assert re.search(r"out of date.* \.specs/rankings/\S+/result.json", outcome.stderr)
+    assert "keeps its own times" in outcome.stderr
+    assert (outcome.stdout.startswith("Would write 1"), (project / "feedback").exists()) == (True, False)
+
+
+def test_a_board_that_no_panel_judged_takes_no_ruling(project):
+    events.team(project / "teams/one")
+    run("jury", "rank", "teams", *START, "--agent", "none")
+
+    outcome = run(
+        "arbitrate", "--entry", "gh/local/one", "--criterion", "idea", "--score", 5, "--reason", "New."
+    )
+
+    assert (outcome.code, "No panel judged" in outcome.stderr) == (2, True)
+
+
+def test_a_jurys_rubric_is_refused_for_code(evaluate):
+    outcome = evaluate("--rubric", "hackathon", spec=None)
+
+    assert (outcome.code, "is a rubric for `jury`" in outcome.stderr) == (2, True)
+
+
 def test_an_excluded_team_stays_excluded_in_its_saved_report(project):
     folder = events.team(project / "early", times=(-3000, -2990, -2980))
     (project / "report.json").write_text(

@@ -42,7 +42,7 @@ def test_each_timeline_category(tmp_path, options, category, points, is_gated):
     assert all((lens.verdict, lens.bullets, lens.evidence))
 
 
-def test_fault_1_a_session_is_dated_by_its_start(tmp_path):
+def test_a_session_is_dated_by_its_start(tmp_path):
     figures = measured(team(tmp_path / "t", times=(-3000, 20, 30))).deterministic
 
     assert (figures.first_session_at, figures.pre_session_commits, figures.covered_commits) == (
@@ -53,7 +53,7 @@ def test_fault_1_a_session_is_dated_by_its_start(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["sessions", "git"])
-def test_fault_2_a_project_committed_early_counts_and_setting_up_does_not(tmp_path, source):
+def test_a_project_committed_early_counts_and_setting_up_does_not(tmp_path, source):
     setup = {"README.md": "Plans. " * 5000, "main.py": "pass\n", "node_modules/a.js": "a();" * 9000}
     built = measured(team(tmp_path / "built", before=PROJECT), source).lenses["authenticity"]
     prepared = measured(team(tmp_path / "prepared", before=setup), source).lenses["authenticity"]
@@ -62,7 +62,7 @@ def test_fault_2_a_project_committed_early_counts_and_setting_up_does_not(tmp_pa
     assert "committed before the start" in built.verdict
 
 
-def test_fault_2_work_after_the_end_counts(tmp_path):
+def test_work_after_the_end_counts(tmp_path):
     repo = team(tmp_path / "t")
     commit(repo, {"README.md": "A link to the demo."}, minutes=2000)
     assert measured(repo).deterministic.timeline_category == "clean_start"
@@ -73,7 +73,7 @@ def test_fault_2_work_after_the_end_counts(tmp_path):
     assert "1 session went on after the end" in " ".join(overrun.lenses["authenticity"].bullets)
 
 
-def test_fault_3_effort_sees_whole_sessions_and_no_idle_time(tmp_path):
+def test_effort_sees_whole_sessions_and_no_idle_time(tmp_path):
     result = measured(team(tmp_path / "t", prompts=["Go on."] * 6, times=(0, 10, 20, 900, 910, 920)))
 
     figures = result.deterministic
@@ -81,7 +81,7 @@ def test_fault_3_effort_sees_whole_sessions_and_no_idle_time(tmp_path):
     assert result.lenses["effort_consistency"].score == 1.5
 
 
-def test_fault_3_trivial_and_sub_agent_sessions_earn_nothing():
+def test_trivial_and_sub_agent_sessions_earn_nothing():
     padding = [session(turns=1), session(turns=50, is_subagent=True)] * 8
 
     assert score("effort_consistency", session(), *padding) == 0.5
@@ -94,7 +94,7 @@ def test_effort_is_capped():
 
 
 @pytest.mark.parametrize("dialect", ["claude", "codex", "opencode", "compact"])
-def test_fault_5_cli_awareness_is_the_same_with_any_agent(tmp_path, dialect):
+def test_cli_awareness_is_the_same_with_any_agent(tmp_path, dialect):
     commands = ["cd app\nentire graph", "entire brain refresh", "echo done; entirely"]
     result = measured(team(tmp_path / "t", dialect=dialect, commands=commands, sessions=2))
 
@@ -110,13 +110,13 @@ def test_the_steps_of_cli_awareness():
     assert scores == [0, 1.5, 3, 3, 5]
 
 
-def test_fault_11_ulid_trailers_count_and_no_brain_is_needed(tmp_path):
+def test_ulid_trailers_count_and_no_brain_is_needed(tmp_path):
     result = measured(team(tmp_path / "t", layout="refs"))
 
     assert (result.deterministic.covered_commits, result.gate) == (3, None)
 
 
-def test_fault_11_without_a_start_nobody_is_gated(tmp_path):
+def test_without_a_start_nobody_is_gated(tmp_path):
     result = measured(team(tmp_path / "t", layout=None), started_at=None)
 
     lens = result.lenses["authenticity"]

@@ -16,13 +16,12 @@ from debate.views.page.highlight import highlighted
 from debate.views.page.render import page
 from debate.views.page.source import Source
 from tests import events
-from tests.conftest import panel_flags, run
+from tests.conftest import needs_sandbox, panel_flags, run
+from tests.contests import CONTESTED
 from tests.provider import Fault
 from tests.scripts import INVENTED, PATH, SOURCE, by_round, cite, reply
-from tests.test_compare import CONTESTED, REQUIREMENTS, Panel, write_entry
 from tests.test_investigation import BUGGY, runs_an_exhibit
 from tests.test_jury import START, panel, turn_with
-from tests.test_sandbox import needs_sandbox
 
 HOSTILE = '</pre></style><script>alert(1)</script><img src="x.png"> ![a](x.png) {{ 7*7 }}'
 HOSTILE_NAME = '<img src=x.png onerror="alert(1)">' + "W" * 70
@@ -66,18 +65,6 @@ def visit(browser):
     assert len(ids) == len(set(ids))
     assert (len(requests), errors) == (1, [])
     tab.close()
-
-
-@pytest.fixture
-def compare(project, provider):
-    def call(scores, *flags, prefers=None):
-        (project / "req.md").write_text(REQUIREMENTS)
-        provider.script = Panel(scores, prefers)
-        for mark in scores:
-            write_entry(project / f"team-{mark}", mark)
-        return run("compare", "req.md", *(f"team-{mark}" for mark in scores), *panel_flags(provider), *flags)
-
-    return call
 
 
 def rows(tab, table):

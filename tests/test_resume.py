@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.conftest import COMMAND, git, panel_flags, run_process
-from tests.processes import wait_until
+from tests.processes import heed_ctrl_c, wait_until
 from tests.provider import HANG, Fault
 from tests.scripts import INVENTED, PATH, SOURCE, by_round, first, reply
 
@@ -68,10 +68,6 @@ def test_after_an_interruption_no_finished_turn_is_paid_for_again(evaluate, prov
 
     def rebuttals():
         return sum("## Debate Round 1" in path.read_text() for path in project.glob(".specs/reports/*.md"))
-
-    def heed_ctrl_c():
-        # A shell that starts the tests in the background has them ignore it.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
         wait_until(lambda: rebuttals() == 2 and len(provider.requests) == 6)

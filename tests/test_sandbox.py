@@ -9,8 +9,8 @@ import pytest
 from debate.subject.sandbox import jail
 from debate.subject.sandbox.exhibit import run_exhibit
 from debate.subject.sandbox.outcome import MB, Limits
+from tests.conftest import needs_sandbox
 
-needs_sandbox = pytest.mark.skipif(jail.unavailable() is not None, reason=jail.unavailable() or "")
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed.")
 
 FORK = """import os, time

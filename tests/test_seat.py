@@ -4,9 +4,8 @@ import json
 import subprocess
 
 from tests.conftest import COMMAND, run
-from tests.processes import wait_until
-from tests.scripts import INVENTED, PATH, cite, reply
-from tests.test_debate import DRAFT
+from tests.processes import start, wait_until
+from tests.scripts import DRAFT, INVENTED, PATH, cite, reply
 
 EVALUATE = ["evaluate", PATH, "--model", "external", "--json"]
 
@@ -85,6 +84,18 @@ def test_waiting_for_a_brief_ends_when_nothing_drives_the_debate(project):
     outcome = run("seat", "brief", "--seat", 1, "--wait")
 
     assert (outcome.code, "Nothing is driving" in outcome.stderr) == (2, True)
+
+
+def test_waiting_for_other_seats_says_that_nothing_drives_the_debate(project, tmp_path):
+    run(*EVALUATE, "--spec", "spec.yaml", "--no-wait")
+    answer(1, reply(security=4, clarity=4))
+
+    with start(tmp_path / "log", "seat", "brief", "--seat", 1, "--wait") as waiting:
+        wait_until(lambda: "This waits for the other seats" in waiting.log.read_text())
+        for seat in (2, 3):
+            answer(seat, reply(security=4, clarity=4))
+
+        assert waiting.running.wait(60) == 0
 
 
 def test_waiting_for_a_brief_ends_when_the_debate_does(project):

@@ -12,8 +12,7 @@ from debate.service.service import Service
 from tests.conftest import panel_flags, run
 from tests.processes import start, wait_until
 from tests.provider import Fault
-from tests.scripts import MODELS, PATH, SOURCE, agreeing, by_round, first
-from tests.test_debate import with_meta_judge
+from tests.scripts import MODELS, PATH, SOURCE, agreeing, by_round, first, with_meta_judge
 from tests.test_investigation import look
 
 SUBMIT = ["submit", PATH, "--spec", "spec.yaml", "--json"]

@@ -35,12 +35,13 @@ def test_flags_beat_variables_beat_the_project_beats_the_user(evaluate, project,
         "max_cost = 500",
         "max_tokens = 999_999_999",
         "no_egress = false",
+        "confine = false",
         'specs_dir = "../elsewhere"',
         "fresh = true",
     ],
 )
 def test_a_project_cannot_redirect_run_spend_or_leak(project, own_file, line):
-    own_file.write_text("no_egress = true")
+    own_file.write_text("no_egress = true\nconfine = true")
     warnings = []
     trusted = load_settings({}, warnings.append)
     (project / FILE_NAME).write_text(line)
@@ -48,6 +49,12 @@ def test_a_project_cannot_redirect_run_spend_or_leak(project, own_file, line):
     assert load_settings({}, warnings.append) == trusted
     [warning] = warnings
     assert f"may not set {line.split()[0]}" in warning
+
+
+def test_a_project_may_keep_judges_to_the_files_named(project):
+    (project / FILE_NAME).write_text("confine = true")
+
+    assert load_settings({}, pytest.fail).confine
 
 
 def test_an_ignored_setting_is_a_warning_on_stderr(evaluate, project):

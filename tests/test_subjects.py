@@ -238,6 +238,12 @@ def test_ordinary_code_is_left_alone(line):
     assert screen("a.py", line) == (line, [])
 
 
+def test_a_plain_setting_in_an_environment_file_is_masked_but_not_called_a_credential():
+    masked, findings = screen(".env", f"PORT=8080\nDEBUG=true\nDATABASE={TAIL}\n")
+
+    assert (masked.count("[masked]"), [finding.line for finding in findings]) == (3, [3])
+
+
 @settings(max_examples=50)
 @given(
     before=st.text(),

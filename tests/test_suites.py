@@ -7,9 +7,7 @@ import pytest
 from debate.subject.sandbox import jail, suite
 from debate.subject.sandbox.counts import read_counts
 from debate.subject.sandbox.suite import run_suite
-from tests.conftest import CHECKOUT
-
-needs_sandbox = pytest.mark.skipif(jail.unavailable() is not None, reason=jail.unavailable() or "")
+from tests.conftest import CHECKOUT, needs_sandbox
 
 PYTEST = """import pytest
 def test_fixture(): assert open('data.bin', 'rb').read() == bytes([0, 255]) and open('a.lock').read()
