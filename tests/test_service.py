@@ -65,7 +65,8 @@ def test_any_program_can_drop_a_request_even_slowly(provider, project):
 
 
 BAD = {
-    "garbage": ("{not json", "not valid"),
+    "garbage": ("{not json", "write one object"),
+    "latin": ('{"paths": ["café.ts"]}', "not UTF-8"),
     "endpoint": ({"paths": [PATH], "api_base": "http://127.0.0.1:1"}, "api_base: unknown key"),
     "command": ({"paths": [PATH], "agent_command": "true"}, "agent_command: unknown key"),
     "future": ({"format": 2, "paths": [PATH]}, "format"),
@@ -86,7 +87,8 @@ def test_bad_requests_are_set_aside_with_their_reasons_and_stop_nothing(provider
     inbox = project / ".specs/inbox"
     inbox.mkdir(parents=True)
     for name, (request, _) in BAD.items():
-        (inbox / f"{name}.json").write_text(request if isinstance(request, str) else json.dumps(request))
+        text = request if isinstance(request, str) else json.dumps(request)
+        (inbox / f"{name}.json").write_text(text, encoding="latin-1")
         os.utime(inbox / f"{name}.json", (0, 0))
 
     with serving(provider):

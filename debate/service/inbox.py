@@ -17,6 +17,7 @@ from debate.core.record import Stored
 LARGEST_BYTES = 2_000_000
 # Leaves room for an ending within a file system's 255 bytes.
 LONGEST_NAME_BYTES = 240
+EXAMPLE = '{"paths": ["src"]}'
 
 
 class Order(Stored):
@@ -110,8 +111,14 @@ class Inbox:
         except ValidationError as error:
             keys = ", ".join(Order.model_fields)
             raise InputError(f"The request is not valid: {explain(error)}. Its keys are {keys}.") from error
+        except UnicodeDecodeError as error:
+            raise InputError("The request is not UTF-8 text; save it as UTF-8.") from error
         except (ValueError, RecursionError) as error:
-            cure = "save it as UTF-8, with / in paths"
+            cure = (
+                "write it with / in paths"
+                if "escape" in str(error)
+                else f"write one object, such as {EXAMPLE}"
+            )
             raise InputError(f"The request is not valid JSON ({error}); {cure}.") from error
         if not (order.paths or order.diff) or not all(order.paths):
             raise InputError('The request must have "paths", none of them empty, or "diff".')
