@@ -81,11 +81,12 @@ def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider,
         return scripted(request)
 
     provider.script = script
-    evaluate()
+    evaluate("--task", "Find a user.\n- By id.")
     run("arbitrate", "latest", "--criterion", "security", "--score", 3, "--reason", "Bound.", "--by", "lead")
 
     tab = visit()
 
+    assert tab.inner_text(".task") == "The task: Find a user.\n- By id."
     assert "3.6 of 5" in tab.locator("main > :first-child").inner_text()
     dispute = tab.locator(".dispute").inner_text()
     assert "Accepted Round 1: Judge 2 moved from 5 to 4" in dispute
