@@ -69,7 +69,7 @@ def reserved(path: Path, size: int) -> Iterator[Callable[[Stored], str]]:
             draft.write_bytes(bytes(size))
         yield save_over
     finally:
-        _discard(draft)
+        discard(draft)
 
 
 def as_text(record: Record) -> str:
@@ -104,6 +104,12 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def discard(path: Path) -> None:
+    """For a file that does no harm if it stays."""
+    with suppress(OSError):
+        path.unlink()
+
+
 def content_digest(path: Path) -> str:
     """Of the text, so that a checkout which changes line endings changes nothing."""
     return text_digest(read(path))
@@ -122,10 +128,5 @@ def _publish_from(draft: Path, mode: str, path: Path, text: str) -> None:
                 os.fsync(file.fileno())
             draft.replace(path)
     except BaseException:
-        _discard(draft)
+        discard(draft)
         raise
-
-
-def _discard(draft: Path) -> None:
-    with suppress(OSError):
-        draft.unlink()

@@ -83,7 +83,7 @@ def _qualify_gate(results: Sequence["Result"], fail_under: float) -> None:
     if fail_under > (top := max(result.scale.max for result in results)):
         options.warn(f"--fail-under {fail_under:g} can never be met, as the scale ends at {top}.")
     for result in results:
-        failed = [c.id for c in result.checks if c.importance == "essential" and c.passed is False]
+        failed = [c.id for c in result.checks if c.forbids_a_pass]
         if failed and (result.score or 0) >= fail_under:
             options.warn(
                 f"--fail-under looks at the score alone, and {result.subject} fails {', '.join(failed)}."

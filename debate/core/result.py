@@ -64,6 +64,10 @@ class CheckResult(Record):
     # None without a majority.
     passed: bool | None
 
+    @property
+    def forbids_a_pass(self) -> bool:
+        return self.importance == "essential" and self.passed is False
+
 
 class LeadResult(Finding):
     id: str

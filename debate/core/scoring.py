@@ -48,7 +48,7 @@ def lead_results(debate: Debate) -> list[LeadResult]:
 
 
 def failed_essentials(debate: Debate) -> list[CheckResult]:
-    return [c for c in check_results(debate) if c.importance == "essential" and c.passed is False]
+    return [c for c in check_results(debate) if c.forbids_a_pass]
 
 
 def criterion_results(debate: Debate) -> list[CriterionResult]:

@@ -5,9 +5,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
-from debate.bus.files import DiskError
 from debate.bus.run import Run
-from debate.core.errors import DebateError
 from debate.core.position import Turn
 from debate.models.pool import ModelPool
 from debate.models.providers import route_of
@@ -59,21 +57,12 @@ class Threads:
 
     def _work(self, run: Run, turn: Turn, models: ModelPool) -> None:
         try:
-            _take(run, turn, models)
+            from debate.panel.worker import attempt
+
+            if failure := attempt(run, turn, models.get):
+                run.publish_failure(turn, str(failure))
         except Exception as error:
             self._crashes[run.name] = error
         finally:
             # Specs and failures are not in the watched folder.
             self._wake(run.name)
-
-
-def _take(run: Run, turn: Turn, models: ModelPool) -> None:
-    from debate.panel.worker import take_turn
-
-    try:
-        take_turn(run, turn, models.get(run.request.model_at(turn.seat)))
-    except DiskError:
-        # It is no fault of this turn's, and a service tries again once the disk is mended.
-        raise
-    except DebateError as error:
-        run.publish_failure(turn, str(error))

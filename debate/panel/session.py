@@ -138,7 +138,7 @@ class Session:
                 run = self.registry.run_of(matter, shared)
             return self.debate(run)
 
-        return in_parallel(judge, matters, self._debates_at_once)
+        return in_parallel(judge, matters, self.at_once(self.settings.jobs))
 
     def debate(self, run: Run, agenda: Agenda = whole_debate) -> Result:
         result = self._controller.conclude(run, agenda)
@@ -146,16 +146,15 @@ class Session:
         return result
 
     def debate_all(self, runs: Sequence[Run], agenda: Agenda = whole_debate) -> list[Result]:
-        return in_parallel(lambda run: self.debate(run, agenda), runs, self._debates_at_once)
+        return in_parallel(lambda run: self.debate(run, agenda), runs, self.at_once(self.settings.jobs))
 
     @property
     def embedded(self) -> bool:
         return any_embedded(self.seats)
 
-    @property
-    def _debates_at_once(self) -> int:
+    def at_once(self, wanted: int) -> int:
         # An embedded model keeps one subject in its cache, and a second would push it out.
-        return 1 if self.embedded else self.settings.jobs
+        return 1 if self.embedded else wanted
 
     def _convene(self, matters: Sequence[Matter], announce: bool) -> Spec | None:
         """Say what it will cost and see that the panel can sit. Returns the meta-judge's spec, if any."""

@@ -1,8 +1,11 @@
 """Taking one turn. All that a worker knows it reads from the run's files, and all it says it writes there."""
 
+from collections.abc import Callable
 from functools import partial
 
+from debate.bus.files import DiskError
 from debate.bus.run import Run
+from debate.core.errors import DebateError
 from debate.core.position import META_SEAT, Turn
 from debate.core.request import Commission, is_embedded
 from debate.models.model import Model
@@ -13,6 +16,18 @@ from debate.panel.investigation import Investigation
 from debate.panel.surveyor import survey
 from debate.panel.validation import position_from
 from debate.panel.write_up import write_up
+
+
+def attempt(run: Run, turn: Turn, model_named: Callable[[str], Model]) -> DebateError | None:
+    """Returns why the turn failed, if it did."""
+    try:
+        take_turn(run, turn, model_named(run.request.model_at(turn.seat)))
+    except DiskError:
+        # It is no fault of this turn's, which is tried again once the disk is mended.
+        raise
+    except DebateError as error:
+        return error
+    return None
 
 
 def take_turn(run: Run, turn: Turn, model: Model) -> None:

@@ -46,8 +46,7 @@ class Service:
     def serve(self) -> None:
         """Until `stop` is called."""
         session = Session(self._settings, Notices(self._log), bench=self._bench)
-        # An embedded model keeps one subject in its cache, and a second would push it out.
-        at_once = 1 if session.embedded else max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE)
+        at_once = session.at_once(max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE))
         requests, presence = ThreadPoolExecutor(at_once, "request"), self._inbox.presence_path()
         with self._bench, self._arrivals.bell(Watcher.ANY) as bell, ExitStack() as held:
             held.enter_context(locks.locked(presence))
@@ -67,8 +66,7 @@ class Service:
             self._log(f"Stopping; calls in flight get {GRACE_SECONDS} s to be recorded.")
             requests.shutdown(wait=False, cancel_futures=True)
         self._arrivals.stop()
-        with suppress(OSError):
-            presence.unlink()
+        files.discard(presence)
 
     def stop(self) -> None:
         """Safe in a signal handler, where taking a lock that the main thread holds would never end."""
@@ -102,8 +100,7 @@ class Service:
                     self._handle(arrival)
                 if mine and not self._inbox.arrival(name):
                     pause = 0
-                    with suppress(OSError):
-                        self._inbox.lock_path(name).unlink()
+                    files.discard(self._inbox.lock_path(name))
         except Exception as error:
             pause = RETRY_SECONDS
             cause = error.cause if isinstance(error, files.DiskError) else repr(error)

@@ -14,7 +14,7 @@ from debate.core.settings import Settings
 from debate.models.budget import BudgetError
 from debate.models.pool import TOKENS_PER_SUBJECT, ModelPool
 from debate.panel.cluster.broker import TASK, application
-from debate.panel.worker import take_turn
+from debate.panel.worker import attempt
 
 SHARES = " That is a third of what the run has left, by the lower of the worker's and the controller's limit."
 
@@ -51,15 +51,12 @@ def take_delivery(settings: Settings, name: str, key: str) -> str | None:
 
 
 def _take(run: Run, turn: Turn, settings: Settings) -> str | None:
-    try:
-        take_turn(run, turn, ModelPool(_settings_for(run, settings)).get(run.request.model_at(turn.seat)))
-    except DiskError:
-        raise
-    except DebateError as error:
-        failure = f"{error}{SHARES * isinstance(error, BudgetError)}"
-        run.publish_failure(turn, f"on the worker at {socket.gethostname()}: {failure}")
-        return failure
-    return None
+    error = attempt(run, turn, lambda model: ModelPool(_settings_for(run, settings)).get(model))
+    if not error:
+        return None
+    failure = f"{error}{SHARES * isinstance(error, BudgetError)}"
+    run.publish_failure(turn, f"on the worker at {socket.gethostname()}: {failure}")
+    return failure
 
 
 def _settings_for(run: Run, own: Settings) -> Settings:
