@@ -55,6 +55,17 @@ def test_a_read_only_folder_is_named_and_the_run_resumes_once_it_is_mended(evalu
 
 
 @needs_sandbox
+def test_attempts_on_a_full_disk_leave_no_folders_behind(project, provider):
+    (project / ".specs").mkdir()
+    judge = command(provider)
+    steps = f"head -c 2000000 /dev/zero > .specs/filler; {judge}; {judge}; ls .specs/runs"
+
+    done = within(["--size", 1024 * 1024, "--tmpfs", project / ".specs"], steps)
+
+    assert (done.stderr.count("snapshot.json (No space left"), done.stdout) == (2, "")
+
+
+@needs_sandbox
 def test_a_disk_that_fills_during_the_calls_is_named_and_nothing_is_paid_for_twice(project, provider):
     scripted, asked, filled = (
         by_round((2, 4, 4), (4, 4, 4)),

@@ -52,6 +52,13 @@ class Store:
     ) -> Run:
         now = datetime.now().astimezone()
         run = Run(self.folder, claim_name(self, "runs", slug(stem), now.date()))
+        try:
+            snapshot_digest = files.save(run.snapshot_path, snapshot)
+        except files.DiskError:
+            # A service tries again every few seconds, and would claim a new name each time.
+            with suppress(OSError):
+                run.folder.rmdir()
+            raise
         request = Request(
             **dict(question),
             run=run.name,
@@ -59,7 +66,7 @@ class Store:
             created_at=now,
             place=place,
             fresh=fresh,
-            snapshot_digest=files.save(run.snapshot_path, snapshot),
+            snapshot_digest=snapshot_digest,
         )
         # The request goes last: a run exists once it has one, and can then always be found.
         self.index(fingerprint, run.name)
