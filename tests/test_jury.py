@@ -298,6 +298,15 @@ def test_a_saved_board_says_when_a_ruling_has_outdated_it(rank, project):
     assert (outcome.stdout.startswith("Would write 1"), (project / "feedback").exists()) == (True, False)
 
 
+def test_a_saved_board_opens_whatever_the_settings(rank, project):
+    events.team(project / "teams/one")
+    board = rank()
+    (project / "board.json").write_text(board.stdout)
+    (project / "debate-judge.toml").write_text("runds = 1")
+
+    assert run("jury", "rank", "board.json", "--json").json == board.json
+
+
 def test_a_board_that_no_panel_judged_takes_no_ruling(project):
     events.team(project / "teams/one")
     run("jury", "rank", "teams", *START, "--agent", "none")

@@ -1,7 +1,6 @@
 """Opening a board or a report that was saved, by this program or by entire-judge."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -37,11 +36,10 @@ def open_saved(path: Path) -> Board:
 def successor(board: Board, store: Store) -> Path | None:
     """Where the same ranking lies as it now stands, if that differs."""
     path = ContestFiles(store, Path(board.ranking).name).folder / "result.json"
-    with suppress(InputError):
-        if board.ranking and path.is_file():
-            now = open_saved(path)
-            return path if now.generated_at == board.generated_at and now.digest != board.digest else None
-    return None
+    if not (board.ranking and path.is_file()):
+        return None
+    now = open_saved(path)
+    return path if now.generated_at == board.generated_at and now.digest != board.digest else None
 
 
 def _board_of(report: Report) -> Board:

@@ -1,6 +1,7 @@
 """What the jury's commands share: their flags, and getting and showing a board."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -61,13 +62,16 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
 
 def _saved(path: Path, has_terms: bool, specs_dir: str | None) -> "Board":
     from debate.bus.store import Store
+    from debate.core.errors import InputError
     from debate.jury.saved import open_saved, successor
 
     board = open_saved(path)
     if has_terms:
         options.warn("A saved board keeps its own times, rubric and lenses; name the folder to judge again.")
-    if current := successor(board, Store(options.settings_from({"specs_dir": specs_dir}).specs_dir)):
-        options.warn(f"{path} is out of date, as after a ruling. The current board is {current}.")
+    # Faulty settings or a damaged successor must not keep this board shut.
+    with suppress(InputError):
+        if current := successor(board, Store(options.settings_from({"specs_dir": specs_dir}).specs_dir)):
+            options.warn(f"{path} is out of date, as after a ruling. The current board is {current}.")
     return board
 
 
