@@ -1,5 +1,6 @@
 """Speed and cost against a loopback server that takes one second a call. Run with `make bench`."""
 
+import compileall
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import psutil
 
+import debate
 from benchmarks.cache import cost_share
 from tests.conftest import COMMAND
 from tests.processes import start, wait_until
@@ -119,6 +121,8 @@ def peak_megabytes(process):
 
 
 def main():
+    # As an installer does. Under PYTHONDONTWRITEBYTECODE, each command would otherwise compile it anew.
+    compileall.compile_dir(Path(debate.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder, Provider() as provider:
         os.chdir(folder)
         Path("spec.yaml").write_text(SPEC)
@@ -131,6 +135,7 @@ def main():
         print(f"Finished run, asked again: {bench.again():.2f} s (target 0.7)")
         print(f"300 calls through litellm alone: {litellm_alone(provider):.2f} s")
         with bench.service() as process:
+            print(f"One file, the service's first: {bench.submitted(1):.2f} s")
             print(f"One file, submitted: {median(lambda: bench.submitted(1)):.2f} s (target 1.6)")
             hundred = median(lambda: bench.submitted(100))
             print(f"100 files, submitted: {hundred:.2f} s (target 7.5)")
