@@ -12,7 +12,6 @@ from pydantic import ValidationError
 
 from debate.core.errors import InputError, UnfinishedError, explain
 from debate.core.record import Record, Stored
-from debate.core.text import with_plain_newlines
 
 S = TypeVar("S", bound=Stored)
 
@@ -78,7 +77,7 @@ def as_text(record: Record) -> str:
 
 def read(path: Path) -> str:
     try:
-        return with_plain_newlines(path.read_bytes().decode("utf-8-sig", errors="replace"))
+        return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); restore it or pass --fresh.") from error
 

@@ -30,14 +30,15 @@ def submit(
     from debate.service.client import located, unserved, wait_for
     from debate.service.inbox import Inbox, Order
 
-    if not (subject["paths"] or subject["diff"]) or not all(subject["paths"]):
+    exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
+    order = Order(**subject, left_out=exports)
+    if not order.names_a_subject:
         raise click.UsageError("Name a file or a folder to judge, or pass --diff REF.")
     if not wait and (fail_under is not None or sarif_path or markdown_path):
         raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")
     folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
     inbox = Inbox(folder)
-    exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
-    name = inbox.put(located(Order(**subject, left_out=exports)))
+    name = inbox.put(located(order))
     answer = inbox.answer_path(name)
     outcome = (
         f"the answer will be in {answer}, or the reason for refusing it in {inbox.reason_path(name).parent}"

@@ -34,6 +34,10 @@ class Order(Stored):
     fresh: bool = False
     left_out: list[str] = Field(default=[], max_length=100)
 
+    @property
+    def names_a_subject(self) -> bool:
+        return bool(self.paths or self.diff) and all(self.paths)
+
 
 class Answer(Stored):
     runs: list[str] = []
@@ -120,7 +124,7 @@ class Inbox:
                 else f"write one object, such as {EXAMPLE}"
             )
             raise InputError(f"The request is not valid JSON ({error}); {cure}.") from error
-        if not (order.paths or order.diff) or not all(order.paths):
+        if not order.names_a_subject:
             raise InputError('The request must have "paths", none of them empty, or "diff".')
         return order
 
