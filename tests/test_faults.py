@@ -1,10 +1,12 @@
 """Nothing is lost when processes die, providers fail and disks fill."""
 
+import json
 import shlex
 import subprocess
 
 import pytest
 
+from debate.panel.conversation import BYTES_PER_REPLY_TOKEN, FIRST_ROOM
 from tests.chaos import Storm
 from tests.conftest import COMMAND, needs_sandbox, panel_flags
 from tests.processes import needs_redis, wait_until
@@ -77,7 +79,8 @@ def test_a_disk_that_fills_during_the_calls_is_named_and_nothing_is_paid_for_twi
         if len(provider.requests) == 3:
             asked.touch()
         wait_until(filled.exists)
-        return scripted(request)
+        # A short reply would give back the room taken for it, and the debate might fit in that.
+        return json.dumps(scripted(request)).ljust(FIRST_ROOM * BYTES_PER_REPLY_TOKEN)
 
     provider.script = script
     (project / ".specs").mkdir()
@@ -88,7 +91,7 @@ def test_a_disk_that_fills_during_the_calls_is_named_and_nothing_is_paid_for_twi
 
     done = within(["--size", 1024 * 1024, "--tmpfs", project / ".specs"], steps)
 
-    assert ("exit 4" in done.stdout, "No space left on device" in done.stderr) == (True, True)
+    assert ("exit 4" in done.stdout, "No space left on device" in done.stderr) == (True, True), done.stderr
     assert "Traceback" not in done.stderr
     assert (done.returncode, "consensus after 1 round" in done.stdout) == (0, True)
     assert len(provider.requests) == 6
