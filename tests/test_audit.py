@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -124,6 +125,15 @@ def test_an_untouched_run_verifies_elsewhere_and_without_the_code(argued, projec
         outcome = run("audit", *target, "--verify", "--digest", argued["digest"], "--json")
         assert (outcome.code, outcome.json["problems"], outcome.json["quotes"]) == (0, [], 14)
     assert run("audit", "record.zip", "--digest", "0" * 64).code == 1
+
+
+def test_an_export_leaves_out_the_drafts_of_a_killed_process(argued, project, tmp_path):
+    (project / ".specs/runs" / argued["run"] / "calls/.2.1.001.tmp").write_bytes(bytes(100))
+
+    run("audit", "latest", "--export", tmp_path / "record.zip")
+
+    with zipfile.ZipFile(tmp_path / "record.zip") as archive:
+        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".md", ".yaml"}
 
 
 def replacing(old, new):

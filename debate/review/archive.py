@@ -30,7 +30,8 @@ def export(target: Run | Ranking, path: Path) -> None:
     files.make_folder(path.parent)
     with files.writing(path), zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for member in sorted(own):
-            if member.is_file() and not member.is_symlink() and member.parent.name != "locks":
+            is_scratch = member.parent.name == "locks" or member.suffix == ".tmp"
+            if member.is_file() and not member.is_symlink() and not is_scratch:
                 archive.write(member, member.relative_to(root))
 
 
