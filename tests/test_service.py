@@ -103,6 +103,13 @@ def test_bad_requests_are_set_aside_with_their_reasons_and_stop_nothing(provider
     assert len(provider.requests) == 3
 
 
+def test_too_many_paths_are_refused_before_anything_is_submitted(project):
+    outcome = run("submit", *[PATH] * 20_001)
+
+    assert (outcome.code, "at most 20,000 paths" in outcome.stderr) == (2, True)
+    assert not (project / ".specs").exists()
+
+
 def test_judges_cannot_look_above_the_root(provider, project):
     (project.parent / "package.json").write_text('{"name": "private words"}')
     provider.script = first(look("read", "../package.json"))
@@ -121,6 +128,8 @@ def test_calls_are_limited_for_each_provider_across_requests(provider, project):
             flying[request.route] += 1
             most[request.route] = max(most.get(request.route, 0), flying[request.route])
             most["all"] = max(most.get("all", 0), sum(flying.values()))
+        wait_until(lambda: most["all"] >= 4)
+        # Time for a call past the limit to show itself.
         time.sleep(0.3)
         with lock:
             flying[request.route] -= 1
@@ -132,7 +141,7 @@ def test_calls_are_limited_for_each_provider_across_requests(provider, project):
             run(*SUBMIT, "--task", f"Task {number}")
         wait_until(lambda: len(list(project.glob(".specs/inbox/done/*.json"))) == 4)
 
-    assert (most["openai"], most["gemini"] <= 2, most["all"] > 2) == (2, True, True)
+    assert most == {"openai": 2, "gemini": 2, "all": 4}
 
 
 def test_two_services_never_drive_the_same_run(provider, project):

@@ -28,8 +28,10 @@ def submit(
 ) -> None:
     """Hand a request to the service, whose panel judges it."""
     from debate.service.client import located, unserved, wait_for
-    from debate.service.inbox import Inbox, Order
+    from debate.service.inbox import MOST_PATHS, Inbox, Order
 
+    if len(subject["paths"]) > MOST_PATHS:
+        raise click.UsageError(f"A request names at most {MOST_PATHS:,} paths; name their folder instead.")
     exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
     order = Order(**subject, left_out=exports)
     if not order.names_a_subject:

@@ -15,6 +15,7 @@ from debate.core.errors import InputError, explain
 from debate.core.record import Stored
 
 LARGEST_BYTES = 2_000_000
+MOST_PATHS = 20_000
 # Leaves room for an ending within a file system's 255 bytes.
 LONGEST_NAME_BYTES = 240
 EXAMPLE = '{"paths": ["src"]}'
@@ -25,7 +26,7 @@ class Order(Stored):
 
     model_config = ConfigDict(extra="forbid")
 
-    paths: list[str] = Field(default=[], max_length=20_000)
+    paths: list[str] = Field(default=[], max_length=MOST_PATHS)
     task: str | None = None
     spec: str | None = None
     rubric: str | None = None
