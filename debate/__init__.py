@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from debate.api import calibrate, compare, evaluate, evaluate_each, facts, rank_submissions
-    from debate.core.errors import DebateError, InputError, UnfinishedError
-    from debate.core.result import Result
+    from debate.protocol.errors import DebateError, InputError, UnfinishedError
+    from debate.protocol.result import Result
 
 __all__ = [
     "DebateError",
@@ -21,7 +21,7 @@ __all__ = [
     "rank_submissions",
 ]
 
-_HOMES = ("debate.core.errors", "debate.api")
+_HOMES = ("debate.protocol.errors", "debate.api")
 
 
 def __getattr__(name: str) -> object:

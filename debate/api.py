@@ -6,21 +6,21 @@ from datetime import datetime
 from pathlib import Path
 from typing import Unpack
 
-from debate.calibration.calibrate import run_calibration
+from debate.analysis.analysis import facts_of
+from debate.analysis.facts import Facts
+from debate.calibration.calibrating import run_calibration
 from debate.calibration.report import Calibration
-from debate.comparison.compare import Comparer, Contestants
+from debate.comparison.comparing import Comparer, Contestants
 from debate.comparison.result import Comparison
-from debate.core.facts import Facts
-from debate.core.result import Result
-from debate.core.settings import Options, Settings
-from debate.evaluation.evaluate import Job, run_job
-from debate.jury.board import Board
-from debate.jury.judging import Jury
-from debate.jury.saved import open_saved
-from debate.jury.terms import event_from
-from debate.panel.configuration import load_settings
-from debate.panel.progress import Notices
-from debate.subject.facts.analysis import facts_of
+from debate.engine.configuration import load_settings
+from debate.engine.presenter import Notices
+from debate.evaluation import Job, run_job
+from debate.hackathon.board import Board
+from debate.hackathon.judging import Jury
+from debate.hackathon.saved import open_saved
+from debate.hackathon.terms import event_from
+from debate.protocol.result import Result
+from debate.protocol.settings import Options, Settings
 
 Paths = str | Path | Sequence[str | Path]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from debate.cli import cli
-from debate.core.text import fenced, inline, table
+from debate.protocol.text import fenced, inline, table
 
 PAGE = Path(__file__).with_name("commands.md")
 # Fixed, so that the page does not depend on the terminal that it was made in.

@@ -1,6 +1,6 @@
 """Invented boards."""
 
-from debate.jury.board import DISCLAIMER, FAIRNESS_NOTES, Board, Deterministic
+from debate.hackathon.board import DISCLAIMER, FAIRNESS_NOTES, Board, Deterministic
 
 HOSTILE = "=1+1 [bold]x[/nope] [@click=app.quit]y \x1b[2J <script>z</script> | ``` é漢"
 RUN = {"agent": "panel", "prompt_fingerprint": "0" * 16, "llm_status": "ok"}

@@ -9,11 +9,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
+from debate.auditing.verify import verify
 from debate.bus.store import Store
-from debate.core.settings import Settings
-from debate.panel.cluster import broker
-from debate.panel.cluster.worker import take_delivery
-from debate.review.verify import verify
+from debate.engine import cluster as broker
+from debate.engine.cluster import take_delivery
+from debate.protocol.settings import Settings
 from debate.service.inbox import Inbox, Order
 from tests.conftest import run_process
 from tests.processes import start, start_redis

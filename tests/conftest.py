@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from debate.cli import cli
 from debate.models import faults
-from debate.subject.sandbox import jail
+from debate.sandbox import jail
 from tests.contests import REQUIREMENTS, Panel, write_entry
 from tests.provider import Provider
 from tests.scripts import MODELS, PATH, SOURCE, SPEC, agreeing

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from debate.core.errors import UnfinishedError
 from debate.models.budget import Allowance
+from debate.protocol.errors import UnfinishedError
 from tests.provider import HANG, Fault, Text
 from tests.scripts import MODELS, agreeing, by_round, first
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from debate.bus import watcher
-from debate.panel import controller
+from debate.engine import controller
 from tests.provider import Fault
 from tests.scripts import agreeing, by_round
 

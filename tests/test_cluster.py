@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from debate.core.settings import Settings
-from debate.panel.cluster.worker import take_delivery
+from debate.engine.cluster import take_delivery
+from debate.protocol.settings import Settings
 from tests.conftest import panel_flags, run
 from tests.processes import needs_redis, start, start_redis, wait_until
 from tests.scripts import PATH, by_round

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from debate.views.jury.dashboard import Dashboard
+from debate.views.hackathon.dashboard import Dashboard
 from tests.boards import board, empty_board, foreign_board, hostile_board
 
 

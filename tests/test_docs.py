@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 
 from debate.bus.spec_file import read_spec
 from debate.cli import cli, exits
-from debate.core.settings import Settings
+from debate.protocol.settings import Settings
 from tests.conftest import CHECKOUT, git, run
 from tests.scripts import MODELS, SPEC, reply
 

@@ -17,12 +17,12 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import httpx
 from safetensors.numpy import save_file
 
-from debate.core.call import Message, Prompt
-from debate.core.errors import InputError, UnfinishedError
 from debate.models.embedded import hub
 from debate.models.embedded.runtime import EmbeddedModel
 from debate.models.embedded.weights import fetch, is_ready
 from debate.models.model import ContextOverflowError
+from debate.protocol.call import Message, Prompt
+from debate.protocol.errors import InputError, UnfinishedError
 
 TINY = "local/acme/tiny"
 MARKERS = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]

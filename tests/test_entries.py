@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 from debate.subject.clone import clone, is_url, public
 from debate.subject.entry import open_entry
 from tests.conftest import git

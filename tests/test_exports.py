@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from debate.core.result import Result
-from debate.core.snapshot import Finding
+from debate.protocol.result import Result
+from debate.protocol.snapshot import Finding
 from debate.views import sarif as sarif_view
 from debate.views.pull_request import WORD_JOINER, pull_request_summary
 from debate.views.sarif import findings_sarif, sarif

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from debate.panel.conversation import BYTES_PER_REPLY_TOKEN, FIRST_ROOM
+from debate.judges.conversation import BYTES_PER_REPLY_TOKEN, FIRST_ROOM
 from tests.chaos import Storm
 from tests.conftest import COMMAND, needs_sandbox, panel_flags
 from tests.processes import needs_redis, wait_until

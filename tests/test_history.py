@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from debate.jury.history.reader import read_history
+from debate.hackathon.history.reader import read_history
 from debate.subject.git import git, git_text
 from tests.events import LAYOUTS, PROMPTS, at, brain, commit, partial_clone, team, transcript
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from debate.jury.intake.ledger import not_added
-from debate.jury.intake.team_list import read_team_list
+from debate.hackathon.intake.ledger import not_added
+from debate.hackathon.intake.team_list import read_team_list
 from tests.conftest import git, run
 
 EVENT = Path("event")

@@ -7,10 +7,10 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from debate.jury.board import DISCLAIMER, FAIRNESS_NOTES
-from debate.views.jury.feedback import feedback_files
-from debate.views.jury.plain import show_board, show_report
-from debate.views.jury.spreadsheet import board_csv
+from debate.hackathon.board import DISCLAIMER, FAIRNESS_NOTES
+from debate.views.hackathon.feedback import feedback_files
+from debate.views.hackathon.plain import show_board, show_report
+from debate.views.hackathon.spreadsheet import board_csv
 from tests.boards import board, empty_board, foreign_board, hostile_board
 
 

@@ -8,13 +8,15 @@ import pytest
 from tests.conftest import CHECKOUT
 
 LAYERS = [
-    {"core"},
+    {"protocol"},
     {"subject"},
-    {"bus", "models"},
-    {"panel"},
+    {"bus", "models", "analysis", "sandbox"},
+    {"judges"},
+    {"engine"},
     {"ranking"},
-    {"evaluation", "calibration", "comparison", "jury"},
-    {"review", "service"},
+    {"evaluation", "calibration", "comparison", "hackathon"},
+    {"auditing", "service"},
+    {"account"},
     {"views"},
     {"cli", "api"},
     {"__init__", "__main__"},

@@ -1,8 +1,8 @@
 import pytest
 
-from debate.jury.history.model import AgentSession, History
-from debate.jury.history.reader import read_history
-from debate.jury.lenses import measure
+from debate.hackathon.history.model import AgentSession, History
+from debate.hackathon.history.reader import read_history
+from debate.hackathon.lenses import measure
 from tests.events import ENDED_AT, PROJECT, STARTED_AT, at, commit, team
 
 

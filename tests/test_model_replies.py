@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from debate.panel.conversation import InvalidReply, parse_reply
-from debate.panel.reply import Reply
+from debate.judges.conversation import InvalidReply, parse_reply
+from debate.judges.reply import Reply
 from tests.provider import Text
 from tests.scripts import MODELS, PATH, SOURCE, SPEC, agreeing, cite, first, reply
 

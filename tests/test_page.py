@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from debate.auditing.story import story
+from debate.auditing.target import find
 from debate.bus.store import Store
-from debate.core.snapshot import Document
-from debate.review.story import story
-from debate.review.target import find
+from debate.protocol.snapshot import Document
 from debate.views.page.detail import FULL
 from debate.views.page.highlight import highlighted
 from debate.views.page.render import page

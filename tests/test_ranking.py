@@ -6,15 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from debate.comparison.weights import least_shift
-from debate.core.debate import replay
-from debate.core.evidence import Evidence
-from debate.core.position import Assessment, Position
-from debate.core.rules import next_turns
-from debate.core.scoring import weighted_total
-from debate.core.spec import Spec
-from debate.ranking.contender import contender
-from debate.ranking.order import line_up, pair, places
-from debate.ranking.priority import next_debates, next_meetings
+from debate.protocol.debate import replay
+from debate.protocol.evidence import Evidence
+from debate.protocol.position import Assessment, Position
+from debate.protocol.spec import Spec
+from debate.protocol.v1.disputes import next_turns
+from debate.protocol.v1.scoring import weighted_total
+from debate.ranking.order import contender, line_up, next_debates, next_meetings, pair, places
 from tests.test_rules import result_of
 
 WIDEST = 0.25

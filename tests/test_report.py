@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from debate.bus import report
-from debate.core.debate import replay
-from debate.core.evidence import Evidence
-from debate.core.position import Assessment, Objection, Position, Turn
-from debate.core.request import Seat
-from debate.core.snapshot import Snapshot
-from debate.core.spec import Spec
-from debate.panel.case import Case
-from debate.panel.write_up import write_up
+from debate.judges.brief import Brief
+from debate.judges.report import section_of
+from debate.protocol.debate import replay
+from debate.protocol.evidence import Evidence
+from debate.protocol.position import Assessment, Objection, Position, Turn
+from debate.protocol.request import Seat
+from debate.protocol.snapshot import Snapshot
+from debate.protocol.spec import Spec
 from tests.test_rules import REQUEST
 
 SPEC = Spec(name="test", criteria=[{"id": "a", "weight": 1, "description": "a"}])
@@ -64,7 +64,7 @@ def reports(draw):
             assessments=[Assessment(criterion="a", evidence=[piece], reason=draw(hostile), score=3)],
             objections=[Objection(item="a", reason=draw(hostile))],
         )
-        prose = write_up(position, Case(request, Snapshot(documents=[]), turn, replay(SPEC, positions)))
+        prose = section_of(position, Brief(request, Snapshot(documents=[]), turn, replay(SPEC, positions)))
         text = report.append(report.parse(text, "seal", 1), prose, position)
         positions.append(position)
     return positions, text

@@ -22,7 +22,7 @@ def test_the_same_command_again_calls_no_model_and_does_not_import_litellm(evalu
 
     assert again.json == earlier
     assert len(provider.requests) == 3
-    assert "debate.panel.session" in again.stderr
+    assert "debate.engine.engine" in again.stderr
     assert "litellm" not in again.stderr
 
 

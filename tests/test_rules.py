@@ -5,18 +5,18 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from debate.core.call import Usage
-from debate.core.debate import replay
-from debate.core.evidence import Citation, Evidence, check
-from debate.core.position import Answer, Assessment, Objection, Position
-from debate.core.request import Request
-from debate.core.rules import next_turns
-from debate.core.snapshot import Document, Snapshot
-from debate.core.spec import Spec
-from debate.core.verdict import conclude
+from debate.protocol.call import Usage
+from debate.protocol.debate import replay
+from debate.protocol.evidence import Citation, Evidence, check
+from debate.protocol.position import Answer, Assessment, Objection, Position
+from debate.protocol.request import StoredRequest
+from debate.protocol.snapshot import Document, Snapshot
+from debate.protocol.spec import Spec
+from debate.protocol.v1.disputes import next_turns
+from debate.protocol.v1.verdict import conclude
 
 CRITERIA = ("a", "b", "c")
-REQUEST = Request(
+REQUEST = StoredRequest(
     subject="s",
     task="",
     seats=[],

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from debate.subject.sandbox import jail
-from debate.subject.sandbox.exhibit import run_exhibit
-from debate.subject.sandbox.outcome import MB, Limits
+from debate.sandbox import jail
+from debate.sandbox.exhibit import run_exhibit
+from debate.sandbox.outcome import MB, Limits
 from tests.conftest import needs_sandbox
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed.")

@@ -7,7 +7,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-from debate.core.settings import Settings
+from debate.protocol.settings import Settings
 from debate.service.service import Service
 from tests.conftest import panel_flags, run
 from tests.processes import start, wait_until

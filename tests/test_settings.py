@@ -3,7 +3,7 @@
 import pytest
 from platformdirs import user_config_path
 
-from debate.panel.configuration import FILE_NAME, load_settings
+from debate.engine.configuration import FILE_NAME, load_settings
 from tests.conftest import git
 
 

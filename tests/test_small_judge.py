@@ -5,21 +5,20 @@ from datetime import datetime
 
 import pytest
 
-from debate.core.call import Completion, Usage
-from debate.core.debate import replay
-from debate.core.errors import InputError
-from debate.core.evidence import Citation, check
-from debate.core.position import SEATS, Assessment, Position, Turn
-from debate.core.request import Commission, Request, Seat
-from debate.core.snapshot import Document, Finding, Snapshot, Span
-from debate.core.spec import Spec
+from debate.judges.brief import Brief
+from debate.judges.embedded.judge import assess, fit
+from debate.judges.embedded.questions import Interview
 from debate.models.embedded.runtime import EmbeddedModel
 from debate.models.embedded.weights import DEFAULT_MODEL, fetch
 from debate.models.model import ContextOverflowError
-from debate.panel.case import STANCES, Case
-from debate.panel.small_judge import assess
-from debate.panel.small_meta import fit
-from debate.panel.small_questions import Interview
+from debate.protocol.call import Completion, Usage
+from debate.protocol.debate import replay
+from debate.protocol.errors import InputError
+from debate.protocol.evidence import Citation, check
+from debate.protocol.position import SEATS, Assessment, Position, Turn
+from debate.protocol.request import STANCES, Commission, Seat, StoredRequest
+from debate.protocol.snapshot import Document, Finding, Snapshot, Span
+from debate.protocol.spec import Spec
 
 CONTEXT = 2048
 SPEC = Spec(
@@ -72,7 +71,7 @@ def finding(line, category, severity="high"):
 
 
 def case(snapshot, seat=1, positions=(), items=("security", "clarity"), spec=SPEC):
-    request = Request(
+    request = StoredRequest(
         subject="a.py",
         task="Find a user by name.",
         seats=[Seat(number=n, model="m", stance=stance) for n, stance in zip(SEATS, STANCES, strict=True)],
@@ -83,7 +82,7 @@ def case(snapshot, seat=1, positions=(), items=("security", "clarity"), spec=SPE
         snapshot_digest="d",
     )
     turn = Turn(round=1 if positions else 0, seat=seat, items=list(items))
-    return Case(request, snapshot, turn, replay(spec, positions))
+    return Brief(request, snapshot, turn, replay(spec, positions))
 
 
 def opening(snapshot, lines, scores):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from debate.subject.sandbox import jail, suite
-from debate.subject.sandbox.counts import read_counts
-from debate.subject.sandbox.suite import run_suite
+from debate.sandbox import jail, suite
+from debate.sandbox.counts import read_counts
+from debate.sandbox.suite import run_suite
 from tests.conftest import CHECKOUT, needs_sandbox
 
 PYTEST = """import pytest

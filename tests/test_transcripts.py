@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from debate.jury.transcripts import streams
-from debate.jury.transcripts.clipping import clip
-from debate.jury.transcripts.reader import read_transcript
-from debate.jury.transcripts.signals import cli_families, skill_family
-from debate.jury.transcripts.transcript import Tokens
-from debate.jury.transcripts.warnings import sounds_like_a_warning
+from debate.hackathon.transcripts import streams
+from debate.hackathon.transcripts.clipping import clip
+from debate.hackathon.transcripts.reader import read_transcript
+from debate.hackathon.transcripts.signals import cli_families, skill_family
+from debate.hackathon.transcripts.transcript import Tokens
+from debate.hackathon.transcripts.warnings import sounds_like_a_warning
 
 SAMPLES = Path(__file__).parent / "transcripts"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_bytes())["files"]

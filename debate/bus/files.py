@@ -8,10 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from debate.core.errors import InputError, UnfinishedError, explain
-from debate.core.record import Record, Stored
+from debate.protocol.errors import InputError, UnfinishedError, explain
+from debate.protocol.record import Record, Stored
 
 S = TypeVar("S", bound=Stored)
 
@@ -129,3 +130,21 @@ def _publish_from(draft: Path, mode: str, path: Path, text: str) -> None:
     except BaseException:
         discard(draft)
         raise
+
+
+@contextmanager
+def locked(path: Path, blocking: bool = True) -> Iterator[bool]:
+    """Says whether it was had, which without `blocking` it may not be."""
+    make_folder(path.parent)
+    lock = FileLock(path)
+    with writing(path), suppress(Timeout):
+        lock.acquire(blocking=blocking)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+def is_locked(path: Path) -> bool:
+    with locked(path, blocking=False) as had:
+        return not had

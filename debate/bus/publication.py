@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from debate.bus import files
-from debate.core.record import Record, Stored
+from debate.protocol.record import Record, Stored
 
 NAME = "published.json"
 

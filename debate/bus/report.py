@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from debate.core.position import Position
-from debate.core.record import digest
+from debate.protocol.position import Position
+from debate.protocol.record import digest
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

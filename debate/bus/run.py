@@ -1,29 +1,75 @@
-"""The files of one run."""
+"""The small files in a run's folder."""
 
+import json
 import shlex
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
-from debate.bus import files, locks, report
-from debate.bus.memo import remembered
+from debate.bus import files, report
+from debate.bus import files as locks
 from debate.bus.publication import Extent
-from debate.bus.records import Failure, Limits, Seal, StoredDocument, StoredLookup
 from debate.bus.report import Report
-from debate.bus.rulings import append_ruling, read_rulings
 from debate.bus.spec_file import dump_spec, read_spec
-from debate.core.call import Call, Usage
-from debate.core.debate import Debate, replay
-from debate.core.errors import InputError
-from debate.core.leads import with_leads
-from debate.core.lookup import Lookup
-from debate.core.position import META_SEAT, SEATS, Position, Turn
-from debate.core.record import digest
-from debate.core.request import Request
-from debate.core.ruling import Ruling
-from debate.core.snapshot import Document, Snapshot
-from debate.core.spec import Spec
-from debate.core.survey import Mark, Survey
+from debate.protocol.call import Call, Usage
+from debate.protocol.debate import Debate, replay
+from debate.protocol.errors import InputError
+from debate.protocol.lookup import Lookup
+from debate.protocol.position import META_SEAT, SEATS, Mark, Position, Ruling, Survey, Turn, chained
+from debate.protocol.record import Stored, digest
+from debate.protocol.request import StoredRequest
+from debate.protocol.snapshot import Document, Snapshot
+from debate.protocol.spec import Spec, with_leads
+
+
+class Failure(Stored):
+    """Why a turn could not be taken. It lasts until the turn is handed out again."""
+
+    message: str
+
+
+class Seal(Stored):
+    """Digests of what the judges were given. Every report's chain starts from these."""
+
+    request: str
+    spec: str
+    survey: str | None = None
+
+    @cached_property
+    def start(self) -> str:
+        return digest(self.request, self.spec, self.survey)
+
+
+class Limits(Stored):
+    """What the controller was told, which binds workers on other machines too."""
+
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    no_egress: bool = False
+
+
+class StoredLookup(Stored):
+    lookup: Lookup
+
+
+class StoredDocument(Stored):
+    document: Document
+
+
+T = TypeVar("T")
+
+
+class remembered(Generic[T]):
+    """Before Python 3.12, `cached_property` has one lock for all instances, so runs would queue to read."""
+
+    def __init__(self, work_out: Callable[[Any], T]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, owner: object, _: object = None) -> T:
+        value = vars(owner)[self._work_out.__name__] = self._work_out(owner)
+        return value
 
 
 class Run:
@@ -60,8 +106,8 @@ class Run:
         return locks.is_locked(self.folder / "locks" / holder)
 
     @remembered
-    def request(self) -> Request:
-        return files.load(self.request_path, Request)
+    def request(self) -> StoredRequest:
+        return files.load(self.request_path, StoredRequest)
 
     @remembered
     def snapshot(self) -> Snapshot:
@@ -270,3 +316,27 @@ class Run:
 
     def _chain_of_rulings(self) -> tuple[list[Ruling], str]:
         return read_rulings(self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None)
+
+
+def read_rulings(folder: Path, seal: str, most: int | None = None) -> tuple[list[Ruling], str]:
+    """Oldest first, and the digest at the end of their chain."""
+    rulings, head = [], seal
+    for number, path in enumerate(sorted(folder.glob("*.json"))[:most], 1):
+        if path != _path(folder, number):
+            raise InputError(f"{_path(folder, number)} is missing; restore it.")
+        rulings.append(files.load(path, Ruling))
+        stored = json.loads(files.read(path))
+        if stored != chained(head, {key: value for key, value in stored.items() if key != "digest"}):
+            raise InputError(f"{path} was edited, moved or taken from another run; restore it.")
+        head = stored["digest"]
+    return rulings, head
+
+
+def append_ruling(folder: Path, seal: str, ruling: Ruling) -> None:
+    earlier, head = read_rulings(folder, seal)
+    stored = chained(head, ruling.model_dump(mode="json"))
+    files.publish(_path(folder, len(earlier) + 1), json.dumps(stored, indent=1) + "\n")
+
+
+def _path(folder: Path, number: int) -> Path:
+    return folder / f"{number:04}.json"

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from debate.core.errors import InputError, explain
-from debate.core.skill_spec import from_skill, is_skill_spec
-from debate.core.spec import Spec
+from debate.bus.skill_spec import from_skill, is_skill_spec
+from debate.protocol.errors import InputError, explain
+from debate.protocol.spec import Spec
 
 LARGEST_BYTES = 200_000
 DEEPEST = 20

@@ -8,12 +8,13 @@ from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 
-from debate.bus import files, locks
+from debate.bus import files
+from debate.bus import files as locks
 from debate.bus.run import Run
-from debate.core.errors import InputError
-from debate.core.record import Stored
-from debate.core.request import Place, Question, Request
-from debate.core.snapshot import Snapshot
+from debate.protocol.errors import InputError
+from debate.protocol.record import Stored
+from debate.protocol.request import ProjectLocation, Question, StoredRequest
+from debate.protocol.snapshot import Snapshot
 
 
 class Pointer(Stored):
@@ -47,7 +48,7 @@ class Store:
         fingerprint: str,
         question: Question,
         snapshot: Snapshot,
-        place: Place | None,
+        place: ProjectLocation | None,
         fresh: bool,
     ) -> Run:
         now = datetime.now().astimezone()
@@ -59,7 +60,7 @@ class Store:
             with suppress(OSError):
                 run.folder.rmdir()
             raise
-        request = Request(
+        request = StoredRequest(
             **dict(question),
             run=run.name,
             fingerprint=fingerprint,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from debate.calibration.dataset import Row
-from debate.core.record import digest
+from debate.protocol.record import digest
 from debate.subject.capture import Collector, Subject
 
 SUFFIXES = {

@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict, ValidationError
 
-from debate.core.errors import InputError, explain
-from debate.core.record import Record, not_boolean
-from debate.core.text import with_plain_newlines
+from debate.protocol.errors import InputError, explain
+from debate.protocol.record import Record, not_boolean
+from debate.protocol.text import with_plain_newlines
 from debate.subject.source import UnreadableError, decode
 from debate.subject.task import read_task
 

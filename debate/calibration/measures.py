@@ -9,7 +9,7 @@ import numpy as np
 
 from debate.calibration.report import Agreement, Figure, Moves, Performance, ScoredRow, Scores, Tally
 from debate.calibration.statistics import Numbers, estimate, krippendorff_alpha, mean, spearman
-from debate.core.position import SEATS
+from debate.protocol.position import SEATS
 
 # The columns of a table of scores: each judge alone, then these.
 VOTE, DEBATE, GRADE = range(len(SEATS), len(SEATS) + 3)

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from debate.core.call import Usage
-from debate.core.record import Record, Stored
-from debate.core.request import Seat
-from debate.core.result import Status
+from debate.protocol.call import Usage
+from debate.protocol.record import Record, Stored
+from debate.protocol.request import Seat
+from debate.protocol.result import Status
 
 RowStatus = Literal["settled", "unresolved", "incomplete", "unscored", "empty"]
 

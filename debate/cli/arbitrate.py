@@ -9,9 +9,9 @@ import click
 from debate.cli import options
 
 if TYPE_CHECKING:
+    from debate.auditing.contested import Contested
+    from debate.auditing.target import Ranking
     from debate.bus.run import Run
-    from debate.review.docket import Contested
-    from debate.review.target import Ranking
 
 
 @click.command()
@@ -33,12 +33,12 @@ def arbitrate(
 
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """
+    from debate.auditing.contested import docket
+    from debate.auditing.rulings import refer, republish, rule
+    from debate.auditing.target import Ranking, find
     from debate.bus.store import Store
-    from debate.review.arbitrate import refer, republish, rule
-    from debate.review.docket import docket
-    from debate.review.target import Ranking, find
     from debate.views.console import console, say
-    from debate.views.docket import show_docket, show_ruling
+    from debate.views.contested import show_docket, show_ruling
     from debate.views.outcome import show_outcome
 
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
@@ -72,7 +72,7 @@ def arbitrate(
 
 def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested"]], by: str | None) -> None:
     from debate.views.console import console
-    from debate.views.docket import show_contested
+    from debate.views.contested import show_contested
 
     passed: list[tuple[str | None, str]] = []
     # Listed afresh after each ruling, since one can make another moot.
@@ -85,8 +85,8 @@ def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested
 
 def _ask(target: "Run | Ranking", contested: "Contested", by: str | None) -> bool:
     """False to stop."""
-    from debate.core.errors import InputError
-    from debate.review.arbitrate import republish, rule, ruled_value
+    from debate.auditing.rulings import republish, rule, ruled_value
+    from debate.protocol.errors import InputError
 
     while True:
         value = click.prompt("Your ruling (Enter skips, q stops)", default="", show_default=False).strip()

@@ -9,9 +9,9 @@ from debate.cli import exits, options
 from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
+    from debate.auditing.target import Ranking
     from debate.bus.run import Run
     from debate.bus.store import Store
-    from debate.review.target import Ranking
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FILTERS = ("criterion", "judge", "entry", "unresolved")
@@ -57,8 +57,8 @@ def audit(run: str | None, specs_dir: str | None, with_members: bool, **flags: A
         _list(folder, with_members, flags)
         return
 
+    from debate.auditing.archive import opened
     from debate.bus.store import Store
-    from debate.review.archive import opened
 
     if flags["stats"]:
         _stats(Store(folder), run, flags["as_json"])
@@ -76,7 +76,7 @@ def audit(run: str | None, specs_dir: str | None, with_members: bool, **flags: A
 
 
 def _list(folder: Path, with_members: bool, flags: dict[str, Any]) -> None:
-    from debate.review.listing import stored
+    from debate.auditing.listing import stored
     from debate.views.listing import listing_text
 
     runs = [run for run in stored(folder, with_members) if run["open_disputes"] or not flags["unresolved"]]
@@ -87,8 +87,8 @@ def _list(folder: Path, with_members: bool, flags: dict[str, Any]) -> None:
 
 
 def _stats(store: "Store", run: str | None, as_json: bool) -> None:
-    from debate.review.habits import habits
-    from debate.review.target import runs_in
+    from debate.auditing.habits import habits
+    from debate.auditing.target import runs_in
     from debate.views.trends import show_habits
 
     found = habits(runs_in(store, run))
@@ -96,7 +96,7 @@ def _stats(store: "Store", run: str | None, as_json: bool) -> None:
 
 
 def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.review.verify import verify
+    from debate.auditing.verify import verify
     from debate.views.audit import show_verification
 
     found = verify(target, flags["digest"])
@@ -106,9 +106,9 @@ def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
 
 
 def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.review.archive import opened
-    from debate.review.change import change
-    from debate.review.target import run_of
+    from debate.auditing.archive import opened
+    from debate.auditing.change import change
+    from debate.auditing.target import run_of
     from debate.views.trends import show_change
 
     with opened(store, flags["against"]) as other:
@@ -117,8 +117,8 @@ def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> 
 
 
 def _raw(target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.review.raw import exchanges
-    from debate.review.target import run_of
+    from debate.auditing.raw import exchanges
+    from debate.auditing.target import run_of
     from debate.views.audit import show_exchanges
 
     found = exchanges(run_of(target, flags["entry"]), flags["judge"], flags["round"])
@@ -126,8 +126,8 @@ def _raw(target: "Run | Ranking", flags: dict[str, Any]) -> None:
 
 
 def _tell(target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.review import disputes
-    from debate.review.story import story
+    from debate.auditing import disputes
+    from debate.auditing.story import story
     from debate.views.audit import show_audit
 
     whole = story(target)
@@ -137,10 +137,10 @@ def _tell(target: "Run | Ranking", flags: dict[str, Any]) -> None:
 
 
 def _write(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.auditing.archive import export
+    from debate.auditing.story import story
     from debate.bus.files import publish
-    from debate.core.errors import InputError
-    from debate.review.archive import export
-    from debate.review.story import story
+    from debate.protocol.errors import InputError
 
     if flags["export"]:
         export(target, flags["export"])

@@ -21,7 +21,7 @@ def calibrate(
 
     DATA is a JSONL file of pairs (task, good, bad) or of graded rows (task, solution, grade).
     """
-    from debate.calibration.calibrate import plan_calibration, run_calibration
+    from debate.calibration.calibrating import plan_calibration, run_calibration
     from debate.views.calibration import show_calibration, show_obstacles
     from debate.views.console import console
     from debate.views.progress import TerminalProgress, show_plan

@@ -33,7 +33,7 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
     from dataclasses import fields
 
     from debate.bus.files import publish
-    from debate.comparison.compare import Comparer, Contestants
+    from debate.comparison.comparing import Comparer, Contestants
     from debate.comparison.summary import summary
     from debate.views.comparison import show_comparison
     from debate.views.progress import TerminalProgress, show_plan

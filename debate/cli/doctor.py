@@ -12,7 +12,7 @@ from debate.cli import exits, options
 @options.as_json
 def doctor(as_json: bool, **flags: Any) -> None:
     """Say which panel would sit and what is missing."""
-    from debate.panel.diagnosis import diagnose
+    from debate.engine.diagnosis import diagnose
     from debate.views.diagnosis import show_diagnosis
 
     diagnosis = diagnose(options.settings_from(flags))

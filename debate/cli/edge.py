@@ -23,8 +23,8 @@ class Edge(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except Exception as error:
-            from debate.core.errors import DebateError, InputError
-            from debate.core.text import one_line
+            from debate.protocol.errors import DebateError, InputError
+            from debate.protocol.text import one_line
 
             if not isinstance(error, DebateError):
                 raise

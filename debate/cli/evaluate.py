@@ -10,7 +10,7 @@ from debate.cli import exits, options
 from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
-    from debate.core.result import Result
+    from debate.protocol.result import Result
 
 
 subject_options = options.together(
@@ -48,7 +48,7 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Judge files, a folder or a diff as one solution."""
-    from debate.evaluation.evaluate import Job, plan_job, run_job
+    from debate.evaluation import Job, plan_job, run_job
     from debate.views.progress import TerminalProgress, show_plan
 
     subject = {name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")}

@@ -10,7 +10,7 @@ import click
 from debate.cli import options
 
 if TYPE_CHECKING:
-    from debate.core.result import Result
+    from debate.protocol.result import Result
 
 DESTINATION = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
@@ -43,7 +43,7 @@ def write_sarif(log: dict[str, Any], path: Path) -> None:
 
 def _write(path: Path, text: str, flag: str) -> None:
     """In place, not by renaming: the path may be a pipe, or a file that the CI runner has mounted."""
-    from debate.core.errors import InputError
+    from debate.protocol.errors import InputError
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from debate.cli.exports import sarif_option, write_sarif
 @options.specs_dir
 def facts(paths: tuple[str, ...], as_json: bool, sarif_path: Path | None, specs_dir: str | None) -> None:
     """Show what is known about files or a folder with no model."""
-    from debate.subject.facts.analysis import facts_of
+    from debate.analysis.analysis import facts_of
     from debate.views.facts import show_facts
     from debate.views.sarif import findings_sarif
 

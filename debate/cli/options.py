@@ -9,7 +9,7 @@ import click
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from debate.core.settings import Settings
+    from debate.protocol.settings import Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 D = TypeVar("D")
@@ -105,13 +105,13 @@ panel = together(
 
 
 def settings_from(flags: dict[str, Any]) -> "Settings":
-    from debate.panel.configuration import load_settings
+    from debate.engine.configuration import load_settings
 
     return load_settings(flags | {"model": flags.get("model") or None}, warn)
 
 
 def warn(text: str) -> None:
-    from debate.core.text import one_line
+    from debate.protocol.text import one_line
 
     click.echo(f"Warning: {one_line(text)}", err=True)
 

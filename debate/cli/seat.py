@@ -32,7 +32,7 @@ def seat() -> None:
 @options.as_json
 def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -> None:
     """List the turns that wait for an external seat."""
-    from debate.panel.seat import open_turns
+    from debate.engine.seat import open_turns
 
     found = open_turns(_store(flags), run, SEATS.get(seat or ""))
     if as_json:
@@ -49,8 +49,8 @@ def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -
 @options.as_json
 def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags: Any) -> None:
     """Print all that a seat needs for its open turn."""
-    from debate.core.text import printable
-    from debate.panel import seat as seats
+    from debate.engine import seat as seats
+    from debate.protocol.text import printable
 
     store, number = _store(flags), SEATS.get(seat or "")
     if wait and not seats.await_turn(store, run or "latest", number, options.warn):
@@ -78,8 +78,8 @@ def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
 
     Exits with 2, saying what to send, if the turn needs another reply.
     """
-    from debate.core.text import printable
-    from debate.panel import seat as seats
+    from debate.engine import seat as seats
+    from debate.protocol.text import printable
 
     owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
     if prompt := seats.pending(owner, turn, seats.read_reply(file)):

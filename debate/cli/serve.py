@@ -51,7 +51,7 @@ def worker(**flags: Any) -> None:
 
     Keys and --api-base are this worker's own. --max-cost bounds each run, as does the controller's.
     """
-    from debate.panel.cluster.worker import serve_turns
+    from debate.engine.cluster import serve_turns
 
     settings = options.settings_from(flags)
     if not settings.broker:
@@ -63,6 +63,6 @@ def worker(**flags: Any) -> None:
 
 
 def _log(text: str) -> None:
-    from debate.core.text import one_line
+    from debate.protocol.text import one_line
 
     click.echo(f"{time.strftime('%X')} {one_line(text)}", err=True)

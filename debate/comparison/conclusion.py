@@ -6,22 +6,22 @@ from functools import partial
 from debate.bus.store import Store
 from debate.comparison.result import Broken, Comparison, Details, Dimension, Repo, Terms
 from debate.comparison.weights import Shift, least_shift
-from debate.core.contest import Contest, Entrant
-from debate.core.result import CriterionResult, Status
-from debate.core.scoring import weighted_total
-from debate.ranking.field import Field, Standings
+from debate.protocol.ranking import Entry, StoredRanking
+from debate.protocol.result import CriterionResult, Status
+from debate.protocol.v1.scoring import weighted_total
+from debate.ranking.ranking import Field, Standings
 
 STATUSES: tuple[Status, ...] = ("incomplete", "unresolved", "ruled", "consensus")
 
 
-def field_of(store: Store, contest: Contest) -> Field:
+def field_of(store: Store, contest: StoredRanking) -> Field:
     formula = partial(weighted_total, weights=Terms.model_validate(contest.terms).weights)
     return Field(
         store, contest.entrants, list(contest.meetings), lambda entrant: formula if entrant.run else None
     )
 
 
-def conclude(contest: Contest, field: Field) -> Comparison:
+def conclude(contest: StoredRanking, field: Field) -> Comparison:
     terms, standings = Terms.model_validate(contest.terms), field.standings()
     results = {entrant.label: field.result(entrant.run) for entrant in contest.entrants if entrant.run}
     scores = {
@@ -67,7 +67,7 @@ def conclude(contest: Contest, field: Field) -> Comparison:
     )
 
 
-def _repo(entrant: Entrant, name: str, field: Field) -> Repo:
+def _repo(entrant: Entry, name: str, field: Field) -> Repo:
     details, snapshot, result = (
         Details.model_validate(entrant.details),
         field.run(name).snapshot,

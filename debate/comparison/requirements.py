@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from debate.core.text import one_line
+from debate.protocol.text import one_line
 
 MOST_REQUIREMENTS = 60
 LONGEST_REQUIREMENT = 400

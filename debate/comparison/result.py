@@ -4,14 +4,13 @@ from datetime import datetime
 from typing import Literal
 
 from debate.comparison.weights import Shift
-from debate.core.call import Usage
-from debate.core.entry import GitFigures, SuiteRun
-from debate.core.record import Record, Stored
-from debate.core.request import Seat
-from debate.core.result import Status
-from debate.core.snapshot import Span
-from debate.core.survey import Mark
-from debate.core.text import figure
+from debate.protocol.call import Usage
+from debate.protocol.position import Mark
+from debate.protocol.record import Record, Stored
+from debate.protocol.request import Seat
+from debate.protocol.result import Status
+from debate.protocol.snapshot import GitFigures, Span, SuiteRun
+from debate.protocol.text import figure
 from debate.ranking.order import CloseCall, Place
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from debate.comparison.result import Comparison, Repo
-from debate.core.text import figure, inline, prose, table
-from debate.panel.write_up import listed
+from debate.judges.report import listed
+from debate.protocol.text import figure, inline, prose, table
 
 
 def summary(comparison: Comparison) -> str:

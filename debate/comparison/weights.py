@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Mapping
 
-from debate.core.errors import InputError
-from debate.core.record import Record
-from debate.core.rules import TOLERANCE
-from debate.core.spec import Spec
+from debate.protocol.errors import InputError
+from debate.protocol.record import Record
+from debate.protocol.spec import Spec
+from debate.protocol.v1.disputes import TOLERANCE
 
 WHOLE = 100
 

@@ -14,14 +14,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from debate.core.call import Completion, Prompt, Usage
-from debate.core.errors import UnfinishedError
-from debate.core.settings import Settings
-from debate.core.text import one_line
 from debate.models.budget import Budget
 from debate.models.faults import OVERFLOW, without_keys
 from debate.models.model import ContextOverflowError
 from debate.models.providers import AgentSeat
+from debate.protocol.call import Completion, Prompt, Usage
+from debate.protocol.errors import UnfinishedError
+from debate.protocol.settings import Settings
+from debate.protocol.text import one_line
 from debate.subject.reading import BYTES_PER_TOKEN
 from debate.subject.screening import mask_words
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from debate.core.errors import UnfinishedError
+from debate.protocol.errors import UnfinishedError
 
 
 class BudgetError(UnfinishedError):

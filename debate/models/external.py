@@ -1,6 +1,6 @@
 """A seat taken by a person or an agent, whose replies arrive through `seat answer`."""
 
-from debate.core.call import Completion, Prompt, Usage
+from debate.protocol.call import Completion, Prompt, Usage
 
 CONTEXT_TOKENS = 128_000
 

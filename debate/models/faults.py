@@ -8,9 +8,9 @@ from email.utils import parsedate_to_datetime
 
 from tenacity import RetryCallState, wait_exponential, wait_random
 
-from debate.core.errors import UnfinishedError
-from debate.core.text import one_line
 from debate.models.model import ContextOverflowError
+from debate.protocol.errors import UnfinishedError
+from debate.protocol.text import one_line
 from debate.subject.screening import MASK, mask
 
 ATTEMPTS = 4

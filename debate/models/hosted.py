@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
-from debate.core.call import Completion, Message, Prompt, Usage
-from debate.core.errors import InputError, UnfinishedError
-from debate.core.settings import Settings
 from debate.models import faults, providers
 from debate.models.budget import Budget
 from debate.models.gateway import litellm, tidy_keys
 from debate.models.model import ContextOverflowError
-from debate.models.priming import Priming
+from debate.models.prefix_cache import Priming
+from debate.protocol.call import Completion, Message, Prompt, Usage
+from debate.protocol.errors import InputError, UnfinishedError
+from debate.protocol.settings import Settings
 
 UNLISTED_CONTEXT = 128_000
 OLLAMA_CONTEXT = 32_768

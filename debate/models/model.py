@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from debate.core.call import Completion, Prompt
-from debate.core.errors import UnfinishedError
+from debate.protocol.call import Completion, Prompt
+from debate.protocol.errors import UnfinishedError
 
 
 class Model(Protocol):

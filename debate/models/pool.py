@@ -5,12 +5,12 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
-from debate.core.errors import UnfinishedError
-from debate.core.request import is_embedded
-from debate.core.settings import Settings
 from debate.models.budget import Budget
 from debate.models.model import Model
 from debate.models.providers import api_base_for, is_agent, require_allowed
+from debate.protocol.errors import UnfinishedError
+from debate.protocol.request import is_embedded
+from debate.protocol.settings import Settings
 
 if TYPE_CHECKING:
     from debate.models.agent import AgentModel

@@ -8,12 +8,12 @@ from itertools import cycle, islice
 from typing import Self
 from urllib.parse import urlsplit
 
-from debate.core.errors import InputError
-from debate.core.position import SEATS
-from debate.core.record import digest
-from debate.core.request import EXTERNAL, is_embedded
-from debate.core.settings import Settings
 from debate.models.embedded.weights import DEFAULT_MODEL
+from debate.protocol.errors import InputError
+from debate.protocol.position import SEATS
+from debate.protocol.record import digest
+from debate.protocol.request import EXTERNAL, is_embedded
+from debate.protocol.settings import Settings
 
 OLLAMA_BASE = "http://localhost:11434"
 OLLAMA_AGENT_URL = "http://127.0.0.1:11434/api/generate"

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from debate.bus.run import Run
-from debate.core.record import digest
-from debate.core.result import Result
-from debate.core.snapshot import Document, Snapshot
-from debate.core.spec import Criterion, Spec
+from debate.protocol.record import digest
+from debate.protocol.result import Result
+from debate.protocol.snapshot import Document, Snapshot
+from debate.protocol.spec import Criterion, Spec
 from debate.subject.capture import Subject
 
 EVEN = 3

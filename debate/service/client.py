@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from debate.bus import files
-from debate.core.errors import InputError, UnfinishedError
+from debate.protocol.errors import InputError, UnfinishedError
 from debate.service.inbox import Answer, Inbox, Order
 from debate.subject.source import given_path
 
 if TYPE_CHECKING:
-    from debate.core.result import Result
+    from debate.protocol.result import Result
 
 LOOK_SECONDS = 0.02
 CHECK_SECONDS = 2
@@ -37,7 +37,7 @@ def unserved(inbox: Inbox) -> str:
 
 
 def wait_for(specs_dir: Path, name: str, warn: Callable[[str], None]) -> list["Result"]:
-    from debate.core.result import Result
+    from debate.protocol.result import Result
 
     Result.model_rebuild()
     inbox = Inbox(specs_dir)

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from debate.core.errors import InputError
-from debate.evaluation.evaluate import Job
+from debate.evaluation import Job
+from debate.protocol.errors import InputError
 from debate.service.inbox import Order
 from debate.subject.source import given_path, real_path
 from debate.subject.task import names_a_file

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from debate.bus import files, locks
-from debate.core.errors import InputError, explain
-from debate.core.record import Stored
+from debate.bus import files
+from debate.bus import files as locks
+from debate.protocol.errors import InputError, explain
+from debate.protocol.record import Stored
 
 LARGEST_BYTES = 2_000_000
 MOST_PATHS = 20_000

@@ -9,16 +9,17 @@ from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from debate.bus import files, locks
+from debate.bus import files
+from debate.bus import files as locks
 from debate.bus.watcher import Watcher
-from debate.core.errors import InputError, UnfinishedError
-from debate.core.result import Result
-from debate.core.settings import Settings
-from debate.evaluation.evaluate import prepare
-from debate.panel.controller import RESCAN_SECONDS
-from debate.panel.progress import Notices, Progress
-from debate.panel.session import Session
-from debate.panel.workbench import Workbench
+from debate.engine.controller import RESCAN_SECONDS
+from debate.engine.engine import Engine
+from debate.engine.presenter import Notices, Progress
+from debate.engine.workers import Workbench
+from debate.evaluation import prepare
+from debate.protocol.errors import InputError, UnfinishedError
+from debate.protocol.result import Result
+from debate.protocol.settings import Settings
 from debate.service.confinement import job_within
 from debate.service.inbox import Answer, Arrival, Inbox, Order
 
@@ -45,7 +46,7 @@ class Service:
 
     def serve(self) -> None:
         """Until `stop` is called."""
-        session = Session(self._settings, Notices(self._log), bench=self._bench)
+        session = Engine(self._settings, Notices(self._log), bench=self._bench)
         at_once = session.at_once(max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE))
         requests, presence = ThreadPoolExecutor(at_once, "request"), self._inbox.presence_path()
         with self._bench, self._arrivals.bell(Watcher.ANY) as bell, ExitStack() as held:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from debate.core.errors import InputError
-from debate.core.snapshot import Document, Finding, Skipped, Snapshot
-from debate.core.text import printable
+from debate.protocol.errors import InputError
+from debate.protocol.snapshot import Document, Finding, Skipped, Snapshot
+from debate.protocol.text import printable
 from debate.subject import diff
 from debate.subject.git import checkout_of
 from debate.subject.screening import screen

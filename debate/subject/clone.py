@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from debate.core.errors import InputError
-from debate.core.text import one_line
+from debate.protocol.errors import InputError
+from debate.protocol.text import one_line
 from debate.subject.git import GitError, git, git_text, setting
 from debate.subject.screening import mask_words
 

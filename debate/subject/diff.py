@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 from debate.subject.git import GitError, checkout_of, git, git_list, git_text
 from debate.subject.source import LARGEST_FILE_BYTES, UnreadableError, decode
 from debate.subject.walk import NEVER_JUDGED

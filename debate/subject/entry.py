@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from debate.core.entry import GitFigures
-from debate.core.errors import InputError
-from debate.core.record import digest
+from debate.protocol.errors import InputError
+from debate.protocol.record import digest
+from debate.protocol.snapshot import GitFigures
 from debate.subject.capture import Collector, Subject, capture, capture_diff
 from debate.subject.clone import BRANCHES, check_out, clone, is_url, public
 from debate.subject.figures import branch_tips, current_branch, main_branch, measure
@@ -21,14 +21,16 @@ UPSTREAM = "refs/upstream/"
 
 
 @dataclass(frozen=True)
-class Entry:
+class Implementation:
     subject: Subject
     root: Path
     git: GitFigures | None
     is_file: bool = False
 
 
-def open_entry(source: str, branch: str | None, clones: Path, left_out: Collection[Path] = ()) -> Entry:
+def open_entry(
+    source: str, branch: str | None, clones: Path, left_out: Collection[Path] = ()
+) -> Implementation:
     if not source.strip():
         raise InputError("An entry is empty; name a folder, a file or a git URL.")
     try:
@@ -40,7 +42,7 @@ def open_entry(source: str, branch: str | None, clones: Path, left_out: Collecti
     return replace(entry, subject=replace(entry.subject, label=f"Entry {mark}", stem=f"entry-{mark}"))
 
 
-def _open(source: str, branch: str | None, clones: Path, left_out: Collection[Path]) -> Entry:
+def _open(source: str, branch: str | None, clones: Path, left_out: Collection[Path]) -> Implementation:
     if is_url(source):
         return _cloned(source, branch, clones)
     path = given_path(source)
@@ -54,15 +56,15 @@ def _open(source: str, branch: str | None, clones: Path, left_out: Collection[Pa
         raise InputError(f"{source} is not a git repository, so it has no branch '{branch}'; drop --branch.")
     if not root.is_dir():
         folder = real_path(path.absolute().parent)
-        return Entry(capture([folder / path.name], folder), folder, None, is_file=True)
+        return Implementation(capture([folder / path.name], folder), folder, None, is_file=True)
     figures = None
     # A damaged history does not keep the files from being judged.
     with suppress(GitError):
         figures = _figures(root, branch_tips(root, ["refs/heads/", BRANCHES])) if is_repository else None
-    return Entry(_whole(root, source, [*left_out, clones]), root, figures)
+    return Implementation(_whole(root, source, [*left_out, clones]), root, figures)
 
 
-def _cloned(source: str, branch: str | None, clones: Path) -> Entry:
+def _cloned(source: str, branch: str | None, clones: Path) -> Implementation:
     name = public(source)
     root = clones / digest(name, branch)[:16]
     clones.mkdir(parents=True, exist_ok=True)
@@ -70,7 +72,7 @@ def _cloned(source: str, branch: str | None, clones: Path) -> Entry:
         clone(source, root, [f"+{BRANCHES}*:{UPSTREAM}*"])
         tips = branch_tips(root, [BRANCHES, UPSTREAM])
         if not branch:
-            return Entry(_whole(root, name), root, _figures(root, tips))
+            return Implementation(_whole(root, name), root, _figures(root, tips))
         if branch not in tips:
             known = ", ".join(sorted(tips)[:8]) or "none"
             raise InputError(f"{name} has no branch '{branch}'; its branches are: {known}.")
@@ -78,11 +80,11 @@ def _cloned(source: str, branch: str | None, clones: Path) -> Entry:
         check_out(root, tips[branch], branch)
         if base is None or base == branch:
             # The main branch differs from nothing, so all of it is the work.
-            return Entry(_whole(root, name), root, measure(root, None, tips))
+            return Implementation(_whole(root, name), root, measure(root, None, tips))
         figures = measure(root, base, tips)
         if not figures.files_changed:
             raise InputError(f"In {name}, '{branch}' adds nothing to '{base}'; name another branch.")
-        return Entry(capture_diff(tips[base], [root], root), root, figures)
+        return Implementation(capture_diff(tips[base], [root], root), root, figures)
 
 
 def _whole(root: Path, name: str, left_out: Collection[Path] = ()) -> Subject:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from debate.core.entry import GitFigures
+from debate.protocol.snapshot import GitFigures
 from debate.subject.git import GitError, git_list, git_text
 
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")

@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 
 GUARDS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "safe.directory=*")
 ENVIRONMENT = {

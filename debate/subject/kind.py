@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from debate.core.snapshot import Document
+from debate.protocol.snapshot import Document
 
 PROSE = {".md", ".mdx", ".rst", ".txt", ".adoc", ".tex", "readme"}
 SETTINGS = {

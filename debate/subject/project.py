@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from debate.core.errors import InputError
-from debate.core.snapshot import Document
+from debate.protocol.errors import InputError
+from debate.protocol.snapshot import Document
 from debate.subject.capture import name_from
 from debate.subject.screening import screen
 from debate.subject.source import UnreadableError, is_generated, read_source

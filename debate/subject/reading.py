@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from debate.core.snapshot import Document, Finding, Snapshot, Span, merged
-from debate.core.spec import Criterion
+from debate.protocol.snapshot import Document, Finding, Snapshot, Span, merged
+from debate.protocol.spec import Criterion
 
 # Cautious: source code runs at three to four bytes a token.
 BYTES_PER_TOKEN = 3

@@ -7,8 +7,8 @@ from fnmatch import fnmatch
 from functools import cache
 from pathlib import PurePosixPath
 
-from debate.core.record import Record
-from debate.core.snapshot import Finding, Severity
+from debate.protocol.record import Record
+from debate.protocol.snapshot import Finding, Severity
 from debate.subject.rules import read_rules
 
 MASK = "[masked]"

@@ -5,7 +5,7 @@ import stat
 from fnmatch import fnmatch
 from pathlib import Path
 
-from debate.core.text import with_plain_newlines
+from debate.protocol.text import with_plain_newlines
 
 LARGEST_FILE_BYTES = 2_000_000
 GENERATED = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum", "*.min.js", "*.min.css", "*.map")

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 from debate.subject.screening import mask, screen
 from debate.subject.source import UnreadableError, followed, given_path, read_source
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 from debate.subject.git import checkout_of
 
 DEEPEST = 50

@@ -6,14 +6,14 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from debate.core.evidence import Evidence
-from debate.core.position import SEATS
-from debate.core.result import Result
-from debate.core.text import count, figure, printable, sentence
-from debate.review.disputes import Argument, Audit, Told
-from debate.review.raw import Exchange
-from debate.review.story import Story
-from debate.review.verify import Verification
+from debate.auditing.disputes import Argument, Audit, Told
+from debate.auditing.raw import Exchange
+from debate.auditing.story import Story
+from debate.auditing.verify import Verification
+from debate.protocol.evidence import Evidence
+from debate.protocol.position import SEATS
+from debate.protocol.result import Result
+from debate.protocol.text import count, figure, printable, sentence
 from debate.views.console import grid, heading, indented, plain, say
 
 MOST_QUOTES = 4

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 
 from debate.calibration.report import Calibration, Figure, Performance
-from debate.core.request import Seat
-from debate.core.text import count
+from debate.protocol.request import Seat
+from debate.protocol.text import count
 from debate.views.console import grid, heading, plain, say
 
 MOST_LISTED = 5

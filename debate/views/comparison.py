@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from debate.comparison.result import Comparison, Repo
-from debate.core.text import count, figure
+from debate.protocol.text import count, figure
 from debate.views.console import grid, heading, indented, plain, say
 
 # With more entries than this, they become the rows.

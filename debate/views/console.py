@@ -5,7 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from debate.core.text import one_line
+from debate.protocol.text import one_line
 
 VERDICT_STYLES = {"pass": "green", "needs_revision": "yellow", "fail": "red", "needs_human": "magenta"}
 PIPED_WIDTH = 120

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from debate.panel.diagnosis import Diagnosis
+from debate.engine.diagnosis import Diagnosis
 from debate.views.console import grid, plain, say
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from debate.core.facts import Facts
+from debate.analysis.facts import Facts
 from debate.views.console import heading, indented, plain, say
 
 MOST_LISTED = 20

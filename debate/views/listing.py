@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from debate.core.text import dollars, figure, one_line
-from debate.review.listing import Listed
+from debate.auditing.listing import Listed
+from debate.protocol.text import dollars, figure, one_line
 
 HEADS = ("Run", "Status", "Score", "Open", "Cost", "Subject")
 

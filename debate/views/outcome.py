@@ -5,11 +5,11 @@ from pathlib import Path
 from rich.console import Console
 
 from debate.comparison.result import Comparison
-from debate.core.record import Record
-from debate.core.result import Result
-from debate.jury.board import Board
+from debate.hackathon.board import Board
+from debate.protocol.record import Record
+from debate.protocol.result import Result
 from debate.views.comparison import show_comparison
-from debate.views.jury.plain import show_board
+from debate.views.hackathon.plain import show_board
 from debate.views.result import show_result
 
 

@@ -11,11 +11,11 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from debate.bus.run import Run
-from debate.core.position import META_SEAT, Turn, seat_name
-from debate.core.request import EXTERNAL, is_embedded
-from debate.core.result import Result
-from debate.core.text import count, dollars, figure
-from debate.panel.progress import Plan, Progress, T
+from debate.engine.presenter import Plan, Progress, T
+from debate.protocol.position import META_SEAT, Turn, seat_name
+from debate.protocol.request import EXTERNAL, is_embedded
+from debate.protocol.result import Result
+from debate.protocol.text import count, dollars, figure
 from debate.views.console import console, plain, say
 
 MOST_LIVE_ROWS = 9
@@ -135,7 +135,7 @@ def _outcome(run: Run, turn: Turn) -> str:
     if turn.seat == META_SEAT:
         return f"{len(run.spec.criteria)} criteria, {count(len(run.spec.checklist), 'check')}"
     positions = run.report(turn.seat).positions[turn.round : turn.round + 1]
-    claims = [claim for position in positions for claim in position.claims]
+    claims = [claim for position in positions for claim in position.statements]
     if turn.round:
         return ", ".join(f"{item} {figure(value)}" for item, value, _, _ in claims)
     return " / ".join(figure(value) for item, value, _, _ in claims if item in run.spec.shares)

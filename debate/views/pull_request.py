@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from debate.core.position import SEATS
-from debate.core.result import Result
-from debate.core.text import count, figure, one_line, prose, table
+from debate.protocol.position import SEATS
+from debate.protocol.result import Result
+from debate.protocol.text import count, figure, one_line, prose, table
 
 # GitHub takes 65,536 characters. The rest is room for the last line, and for a workflow's own.
 LARGEST_BYTES = 60_000

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from debate.core.call import total_usage
-from debate.core.position import SEATS
-from debate.core.result import Result
-from debate.core.text import count, figure
+from debate.protocol.call import total_usage
+from debate.protocol.position import SEATS
+from debate.protocol.result import Result
+from debate.protocol.text import count, figure
 from debate.views.console import VERDICT_STYLES, grid, heading, indented, plain, say
 
 MOST_FIXES = 5

@@ -8,11 +8,11 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from debate.core.lookup import EXHIBITS
-from debate.core.record import digest
-from debate.core.result import Remark, Result
-from debate.core.snapshot import SECURITY_CATEGORIES, Finding
-from debate.core.text import one_line
+from debate.protocol.lookup import EXHIBITS
+from debate.protocol.record import digest
+from debate.protocol.result import Remark, Result
+from debate.protocol.snapshot import SECURITY_CATEGORIES, Finding
+from debate.protocol.text import one_line
 from debate.subject.capture import REMOVED_LINES
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -3,9 +3,9 @@
 from rich.console import Console
 from rich.text import Text
 
-from debate.core.text import count, figure
-from debate.review.change import Change
-from debate.review.habits import Habits
+from debate.auditing.change import Change
+from debate.auditing.habits import Habits
+from debate.protocol.text import count, figure
 from debate.views.console import grid, heading, indented, plain, say
 
 MOST_REMARKS = 8

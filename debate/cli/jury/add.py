@@ -9,7 +9,7 @@ import click
 from debate.cli import options
 
 if TYPE_CHECKING:
-    from debate.jury.intake.add import Addition
+    from debate.hackathon.intake.add import Addition
 
 
 class AddCommand(click.Command):
@@ -41,11 +41,11 @@ def add(
     as_json: bool,
 ) -> None:
     """Clone submissions with their checkpoints, or update them."""
-    from debate.core.errors import InputError, UnfinishedError
-    from debate.core.text import one_line
-    from debate.jury.intake.add import add_all
-    from debate.jury.intake.brain import BrainBuilder
-    from debate.jury.intake.team_list import TeamList, read_team_list
+    from debate.hackathon.intake.add import add_all
+    from debate.hackathon.intake.brain import BrainBuilder
+    from debate.hackathon.intake.team_list import TeamList, read_team_list
+    from debate.protocol.errors import InputError, UnfinishedError
+    from debate.protocol.text import one_line
 
     def say(text: str) -> None:
         click.echo(one_line(text), err=as_json)

@@ -10,7 +10,7 @@ import click
 from debate.cli import exits, options
 
 if TYPE_CHECKING:
-    from debate.jury.board import Board
+    from debate.hackathon.board import Board
 
 THEMES = ("default", "catppuccin", "gruvbox", "tokyonight")
 
@@ -48,8 +48,8 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
     if own["path"].is_file():
         return _saved(own["path"], any(terms), flags["specs_dir"])
 
-    from debate.jury.judging import Jury
-    from debate.jury.terms import event_from
+    from debate.hackathon.judging import Jury
+    from debate.hackathon.terms import event_from
     from debate.views.progress import TerminalProgress, show_plan
 
     with TerminalProgress() as progress:
@@ -62,8 +62,8 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
 
 def _saved(path: Path, has_terms: bool, specs_dir: str | None) -> "Board":
     from debate.bus.store import Store
-    from debate.core.errors import InputError
-    from debate.jury.saved import open_saved, successor
+    from debate.hackathon.saved import open_saved, successor
+    from debate.protocol.errors import InputError
 
     board = open_saved(path)
     if has_terms:

@@ -22,9 +22,9 @@ from debate.cli.jury.boards import board_options, finish, get_board
 def feedback(out: Path, winners: int, **flags: Any) -> None:
     """Write a Markdown file for every team, from a folder of checkouts or a saved board."""
     from debate.bus.files import publish
-    from debate.core.errors import InputError
-    from debate.core.text import count
-    from debate.views.jury.feedback import feedback_files
+    from debate.protocol.errors import InputError
+    from debate.protocol.text import count
+    from debate.views.hackathon.feedback import feedback_files
 
     if winners < 0:
         raise InputError("invalid_winners: --winners must be zero or more.")

@@ -9,7 +9,7 @@ from debate.cli import options
 from debate.cli.jury.boards import board_options, finish, get_board, wants_dashboard
 
 if TYPE_CHECKING:
-    from debate.jury.board import Board
+    from debate.hackathon.board import Board
 
 
 @click.command()
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 def rank(csv_path: Path | None, **flags: Any) -> None:
     """Rank the checkouts in the folder PATH, or open a saved board."""
     from debate.bus.files import publish
-    from debate.views.jury.plain import show_board
-    from debate.views.jury.spreadsheet import board_csv
+    from debate.views.hackathon.plain import show_board
+    from debate.views.hackathon.spreadsheet import board_csv
 
     board = get_board(dict(flags))
     if csv_path:
@@ -44,7 +44,7 @@ def rank(csv_path: Path | None, **flags: Any) -> None:
 @board_options
 def run(**flags: Any) -> None:
     """Judge the one repository at PATH."""
-    from debate.views.jury.plain import show_report
+    from debate.views.hackathon.plain import show_report
 
     board = get_board(dict(flags), alone=True)
     if wants_dashboard(flags):
@@ -55,6 +55,6 @@ def run(**flags: Any) -> None:
 
 
 def _dashboard(board: "Board", theme: str) -> None:
-    from debate.views.jury.dashboard import show_dashboard
+    from debate.views.hackathon.dashboard import show_dashboard
 
     show_dashboard(board, theme)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from debate.core.errors import InputError
+from debate.protocol.errors import InputError
 
 QUANTISATION = gguf.GGMLQuantizationType.Q8_0
 BLOCK_SIZE = gguf.GGML_QUANT_SIZES[QUANTISATION][0]

@@ -8,8 +8,8 @@ from pathlib import Path
 from huggingface_hub import errors, hf_hub_download, list_repo_files
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
-from debate.core.errors import InputError, UnfinishedError
 from debate.models.embedded.convert import check_supported, convert
+from debate.protocol.errors import InputError, UnfinishedError
 
 # Best first: the usual balance of size and quality, then its neighbours.
 QUANTISATIONS = ("q4_k_m", "q5_k_m", "q4_k_s", "q4_0", "q6_k", "q8_0")

@@ -11,10 +11,10 @@ from typing import Any
 
 import xllamacpp  # type: ignore[import-untyped]
 
-from debate.core.call import Completion, Prompt, Usage
-from debate.core.errors import InputError, UnfinishedError
 from debate.models.embedded.header import read_header
 from debate.models.model import ContextOverflowError
+from debate.protocol.call import Completion, Prompt, Usage
+from debate.protocol.errors import InputError, UnfinishedError
 
 # A processor reads some 150 tokens a second, so time limits the window long before the model does.
 MOST_CONTEXT_TOKENS = 2048

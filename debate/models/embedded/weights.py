@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from debate.core.errors import InputError, UnfinishedError
+from debate.protocol.errors import InputError, UnfinishedError
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
 

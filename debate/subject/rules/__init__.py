@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from debate.core.record import digest
+from debate.protocol.record import digest
 
 FOLDER = Path(__file__).parent
 

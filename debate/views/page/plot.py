@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from debate.core.debate import Debate
-from debate.core.position import SEATS
-from debate.core.scoring import weighted_total
-from debate.core.spec import Scale
-from debate.core.text import figure
+from debate.protocol.debate import Debate
+from debate.protocol.position import SEATS
+from debate.protocol.spec import Scale
+from debate.protocol.text import figure
+from debate.protocol.v1.scoring import weighted_total
 
 # Within the view box of plot.html.
 LEFT, RIGHT, TOP, BOTTOM = 28, 256, 12, 120

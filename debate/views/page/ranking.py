@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from debate.comparison.result import Comparison
-from debate.core.spec import Scale
-from debate.jury.board import Board, Report
+from debate.hackathon.board import Board, Report
+from debate.protocol.spec import Scale
 from debate.ranking.order import Place
-from debate.views.jury import teams
+from debate.views.hackathon import teams
 
 DEEPEST_SHADE = 5
 

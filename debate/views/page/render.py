@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from debate.auditing.story import Chapter, Story
 from debate.comparison.result import Comparison
-from debate.core.result import Result
-from debate.core.spec import Scale
-from debate.jury.board import Board
-from debate.review.story import Chapter, Story
+from debate.hackathon.board import Board
+from debate.protocol.result import Result
+from debate.protocol.spec import Scale
 from debate.views.page.detail import FRAME, FULL, LEVELS
 from debate.views.page.ranking import Entry, of_board, of_comparison
 from debate.views.page.source import Source

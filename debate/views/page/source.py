@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from debate.core.lookup import EXHIBITS
-from debate.core.snapshot import Document, Span, merged
+from debate.protocol.lookup import EXHIBITS
+from debate.protocol.snapshot import Document, Span, merged
 from debate.views.page.detail import Detail
 from debate.views.page.highlight import highlighted
 from debate.views.page.words import clipped

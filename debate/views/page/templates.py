@@ -7,11 +7,11 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from debate.core.debate import Round
-from debate.core.evidence import Evidence
-from debate.core.position import SEATS
-from debate.core.text import count, figure, one_line, printable
-from debate.views.jury import teams
+from debate.protocol.debate import Round
+from debate.protocol.evidence import Evidence
+from debate.protocol.position import SEATS
+from debate.protocol.text import count, figure, one_line, printable
+from debate.views.hackathon import teams
 from debate.views.page import words
 from debate.views.page.plot import plot
 
@@ -60,7 +60,7 @@ def _environment() -> Environment:
 
 def _unverified(past: Round, seat: int, item: str) -> list[Evidence]:
     """A stand keeps only the quotes that were found, but a juror should see the invented ones too."""
-    claims = (claim for position in past.positions if position.seat == seat for claim in position.claims)
+    claims = (claim for position in past.positions if position.seat == seat for claim in position.statements)
     return [
         piece for name, _, _, evidence in claims if name == item for piece in evidence if not piece.verified
     ]

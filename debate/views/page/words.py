@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from debate.core.text import printable
+from debate.protocol.text import printable
 
 VERDICTS = {
     "pass": "Pass",

@@ -1,0 +1,103 @@
+"""The rule files, read and compiled once."""
+
+import re
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any, Literal
+
+from debate.protocol.record import Record
+from debate.protocol.snapshot import Finding, Severity
+from debate.subject.rules import read_rules
+
+Danger = Literal["sql", "shell", "code", "request", "destination", "markup"]
+
+
+class Language(Record):
+    name: str
+    id: str
+    grammars: dict[str, str]
+    functions: list[str]
+    types: list[str]
+    branches: list[str]
+    comments: list[str]
+    strings: list[str]
+    calls: list[str]
+    nesting: list[str]
+    guards: list[str]
+    assignments: dict[str, tuple[str, str]]
+    test_case: re.Pattern[str]
+    input: re.Pattern[str]
+    private: dict[str, Any]
+
+
+class Notice(Record):
+    """What is said when a rule matches."""
+
+    id: str
+    category: str
+    severity: Severity = "medium"
+    message: str
+
+    def at(self, path: str, line: int, *details: object) -> Finding:
+        message = self.message.format(*details) if details else self.message
+        return Finding(
+            path=path,
+            line=line,
+            category=self.category,
+            severity=self.severity,
+            message=message,
+            rule=self.id,
+        )
+
+
+class Fault(Notice):
+    languages: list[str] = []
+    hints: list[str]
+    match: Any = None
+    pattern: re.Pattern[str] | None = None
+    in_string: bool = False
+    file: re.Pattern[str] | None = None
+    then: re.Pattern[str] | None = None
+    unless: re.Pattern[str] | None = None
+
+
+class Sink(Record):
+    id: str
+    danger: Danger
+    message: str
+    callee: re.Pattern[str] | None = None
+    call: re.Pattern[str] | None = None
+    file: re.Pattern[str] | None = None
+    argument: int | Literal["all"] = 0
+
+
+def language_of(path: str) -> Language | None:
+    return _languages().get(PurePosixPath(path).suffix.lower())
+
+
+@cache
+def faults(language: str) -> list[Fault]:
+    rules = [rule for rule in read_rules("faults") if language in rule.get("languages", [language])]
+    return [Fault.model_validate(rule) for rule in rules]
+
+
+@cache
+def sinks(language: str) -> dict[str, list[Sink]]:
+    """By the name that is called."""
+    by_name: dict[str, list[Sink]] = {}
+    for rule in read_rules("sinks"):
+        for call in rule["calls"]:
+            for name in call["names"] if call["language"] == language else ():
+                by_name.setdefault(name, []).append(Sink.model_validate(rule | call))
+    return by_name
+
+
+@cache
+def ruff_checks() -> dict[str, Notice]:
+    return {code: Notice(id=f"ruff-{code}", **rule) for code, rule in read_rules("python").items()}
+
+
+@cache
+def _languages() -> dict[str, Language]:
+    languages = map(Language.model_validate, read_rules("languages"))
+    return {suffix: language for language in languages for suffix in language.grammars}

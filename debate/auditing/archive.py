@@ -1,0 +1,64 @@
+"""A run or a ranking as one file, which can be verified anywhere."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from debate.auditing.target import Ranking, find
+from debate.bus import files
+from debate.bus.run import Run
+from debate.bus.store import Store
+from debate.protocol.errors import InputError
+from debate.protocol.position import SEATS
+
+LARGEST_BYTES = 2_000_000_000
+MOST_FILES = 200_000
+
+
+def export(target: Run | Ranking, path: Path) -> None:
+    if isinstance(target, Run):
+        root, runs, own = target.specs_dir, [target], []
+    else:
+        root = target.files.store.folder
+        runs = [Run(root, name) for name in target.contest.runs]
+        own = [*target.files.folder.iterdir(), target.files.summary_path]
+    for run in runs:
+        own += [*run.folder.rglob("*"), run.consensus_path, *map(run.report_path, SEATS)]
+    files.make_folder(path.parent)
+    with files.writing(path), zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for member in sorted(own):
+            is_scratch = member.parent.name == "locks" or member.suffix == ".tmp"
+            if member.is_file() and not member.is_symlink() and not is_scratch:
+                archive.write(member, member.relative_to(root))
+
+
+@contextmanager
+def opened(store: Store, name: str | None) -> Iterator[Run | Ranking]:
+    """What `name` refers to, which may be an archive."""
+    if not (name and name.lower().endswith(".zip")):
+        yield find(store, name)
+        return
+    with TemporaryDirectory() as folder:
+        _unpack(Path(name), Path(folder))
+        inside = Store(Path(folder))
+        held = [*inside.folder.glob("rankings/*")] or [*inside.folder.glob("runs/*")]
+        if len(held) != 1:
+            raise InputError(f"{name} does not hold one run or one ranking; make it with `audit --export`.")
+        yield find(inside, held[0].name)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if len(members) > MOST_FILES or sum(member.file_size for member in members) > LARGEST_BYTES:
+                raise InputError(
+                    f"{path} is past the limit of {MOST_FILES:,} files and {LARGEST_BYTES:,} bytes."
+                )
+            # zipfile makes no links, and drops whatever in a name would lead out of the folder.
+            archive.extractall(folder)
+    except (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} cannot be read as an archive ({error}).") from error

@@ -1,0 +1,89 @@
+"""Ruling on a score. A ruling re-ranks with no model call."""
+
+import getpass
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import TypeAdapter, ValidationError
+
+from debate.auditing.contested import Contested
+from debate.auditing.target import Ranking, run_of
+from debate.bus.run import Run
+from debate.engine.controller import publish_result
+from debate.models.pool import ModelPool
+from debate.models.providers import choose_models
+from debate.protocol.errors import InputError
+from debate.protocol.position import Ruling, Value
+from debate.protocol.record import Record
+from debate.protocol.request import EXTERNAL, is_embedded
+from debate.protocol.settings import Settings
+from debate.subject.screening import mask
+
+
+def rule(
+    target: Run | Ranking, entry: str | None, item: str, value: str | Value, reason: str, by: str | None
+) -> Ruling:
+    run = run_of(target, entry)
+    if entry and isinstance(target, Run):
+        raise InputError(
+            f"{target.name} is one evaluation and has no entries; name the ranking that has {entry}."
+        )
+    if not reason.strip():
+        raise InputError("A ruling needs a reason; give it with --reason.")
+    ruling = Ruling(
+        item=item,
+        value=ruled_value(target, entry, item, str(value)),
+        by=by or getpass.getuser(),
+        at=datetime.now().astimezone(),
+        reason=mask(reason.strip()),
+    )
+    _enter(run, [ruling])
+    return ruling
+
+
+def refer(
+    target: Run | Ranking, contested: Sequence[Contested], model: str, settings: Settings
+) -> list[Ruling]:
+    """Have a model rule. An item for which it finds no verified evidence stays contested."""
+    from debate.judges.turn import take_arbiters_turn
+
+    if is_embedded(model) or model == EXTERNAL:
+        raise InputError("--arbiter needs a model that can weigh an argument; a person rules with --score.")
+    choose_models(settings.model_copy(update={"model": [model], "meta_model": None, "agent": None}))
+    arbiter, made = ModelPool(settings, len(contested)).get(model), []
+    try:
+        for entry in dict.fromkeys(each.entry for each in contested):
+            run = run_of(target, entry)
+            rulings = take_arbiters_turn(
+                run, [each.item for each in contested if each.entry == entry], model, arbiter
+            )
+            _enter(run, rulings)
+            made += rulings
+    finally:
+        republish(target)
+    return made
+
+
+def republish(target: Run | Ranking) -> Record:
+    return publish_result(target) if isinstance(target, Run) else target.publish()
+
+
+def _enter(run: Run, rulings: Sequence[Ruling]) -> None:
+    for ruling in rulings:
+        run.publish_ruling(ruling)
+    republish(run)
+
+
+def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> Value:
+    spec = run_of(target, entry).debate().spec
+    if item not in spec.items:
+        raise InputError(f"'{item}' is not in the spec; choose from {', '.join(spec.items[:20])}.")
+    try:
+        if item not in spec.shares:
+            return TypeAdapter(bool).validate_python(text)
+        if spec.scale.min <= (score := TypeAdapter(float).validate_python(text)) <= spec.scale.max:
+            return score
+    except ValidationError:
+        pass
+    wanted = f"a score from {spec.scale.min} to {spec.scale.max}" if item in spec.shares else "yes or no"
+    raise InputError(f"'{text}' is no ruling on {item}; give {wanted}.")

@@ -1,0 +1,1 @@
+"""The controller: open turns, wait for their files, conclude."""

@@ -1,1 +1,0 @@
-"""Judging one solution, or several under one spec."""

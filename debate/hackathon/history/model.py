@@ -1,0 +1,67 @@
+"""A submission's history, bounded in size however large its transcripts are."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from debate.hackathon.transcripts.transcript import Utterance
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    at: datetime
+    subject: str
+    # The ids in its Entire-Checkpoint trailers.
+    checkpoints: tuple[str, ...] = ()
+    is_merge: bool = False
+    # The first few hundred paths that it changed.
+    files: tuple[str, ...] = ()
+    # Code leaves out prose, data, settings and vendored folders. Growth is in bytes, and can be negative.
+    changes_code: bool = False
+    code_growth: int = 0
+
+
+@dataclass(frozen=True)
+class SemanticTotals:
+    symbols: int = 0
+    relations: int = 0
+    files: int = 0
+    capabilities: tuple[str, ...] = ()
+
+
+@dataclass
+class AgentSession:
+    id: str
+    agent: str
+    started_at: datetime | None
+    ended_at: datetime | None
+    # In order. A long session keeps a sample that includes its end and whatever sounds like a warning.
+    utterances: list[Utterance]
+    is_subagent: bool = False
+    human_prompts: int = 0
+    # The prompts, or the checkpoints' own count of steps where the transcript could not be read in full.
+    turns: int = 0
+    # Minutes since the epoch in which anything was recorded.
+    active_minutes: set[int] = field(default_factory=set)
+    files_touched: set[str] = field(default_factory=set)
+    models: list[str] = field(default_factory=list)
+    tokens: Counter[str] = field(default_factory=Counter)
+    tool_calls: Counter[str] = field(default_factory=Counter)
+    # Uses of Entire's own tooling: kind, family and line.
+    signals: list[tuple[str, str, int]] = field(default_factory=list)
+
+
+@dataclass
+class History:
+    submission_id: str
+    brain_path: str = ""
+    # Oldest first, each once.
+    sessions: list[AgentSession] = field(default_factory=list)
+    commits: list[Commit] = field(default_factory=list)
+    # From a brain export: its active facts, and a digest of its semantic layer, a line each.
+    facts: list[str] = field(default_factory=list)
+    semantic: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    checkpoints: set[str] = field(default_factory=set)
+    semantic_totals: SemanticTotals = SemanticTotals()

@@ -1,0 +1,82 @@
+"""Opening a board or a report that was saved, by this program or by entire-judge."""
+
+import json
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from debate.bus.ranking import RankingFiles
+from debate.bus.store import Store
+from debate.hackathon.board import Board, Excluded, Ranked, Report
+from debate.hackathon.grades import grade
+from debate.hackathon.rubric import EventRubric, load_rubric
+from debate.protocol.errors import InputError, explain
+
+LARGEST_BYTES = 200_000_000
+
+
+def open_saved(path: Path) -> Board:
+    if path.stat().st_size > LARGEST_BYTES:
+        raise InputError(f"not_a_saved_board: {path} is past the limit of {LARGEST_BYTES:,} bytes.")
+    try:
+        data = json.loads(path.read_text(encoding="utf-8-sig"))
+        is_report = isinstance(data, dict) and data.get("kind") == "entire_judge_submission"
+        board = _board_of(Report.model_validate(data)) if is_report else Board.model_validate(data)
+    except ValidationError as error:
+        raise InputError(
+            f"not_a_saved_board: {path} ({explain(error, 2)}); save one with `jury rank --json`."
+        ) from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"not_a_saved_board: {path} is not readable as UTF-8 JSON ({error}).") from error
+    if not board.submissions and not board.excluded:
+        raise InputError(f"saved_board_empty: {path} holds no submission.")
+    return board if board.format else _regraded(board)
+
+
+def successor(board: Board, store: Store) -> Path | None:
+    """Where the same ranking lies as it now stands, if that differs."""
+    path = RankingFiles(store, Path(board.ranking).name).folder / "result.json"
+    if not (board.ranking and path.is_file()):
+        return None
+    now = open_saved(path)
+    return path if now.generated_at == board.generated_at and now.digest != board.digest else None
+
+
+def _board_of(report: Report) -> Board:
+    shared = report.model_dump(
+        include={"schema_version", "advisory", "disclaimer", "generated_at", "run", "format"}
+    )
+    if report.deterministic.timeline_category in report.flags:
+        excluded = [Excluded.of(report, report.deterministic.timeline_reason)]
+        return Board(**shared, kind="entire_judge_ranking", submissions=None, excluded=excluded)
+    return Board(**shared, kind="entire_judge_ranking", submissions=[Ranked.of(report, 1)])
+
+
+def _regraded(board: Board) -> Board:
+    """entire-judge's boards are graded again from their lens scores, as it does itself."""
+    rubric = load_rubric(None)
+    reports = [_graded(each.report, rubric) for each in board.submissions or []]
+    whole = Ranked.in_order([report for report in reports if report.grade_solution is not None])
+    partial = Ranked.in_order(
+        [report for report in reports if report.grade_solution is None], after=len(whole)
+    )
+    excluded = [Excluded.of(_graded(each.report, rubric), each.reason) for each in board.excluded]
+    return board.model_copy(update={"submissions": whole + partial or None, "excluded": excluded})
+
+
+def _graded(report: Report, rubric: EventRubric) -> Report:
+    computed = {rule.id for rule in rubric.lenses if not rule.criteria}
+    scores = {
+        each.lens: each.score
+        for each in report.lenses
+        if each.score is not None and (each.supported or each.lens in computed)
+    }
+    grades = grade(rubric, scores, report.integrity_signal or report.integrity_flag)
+    return report.model_copy(
+        update={
+            "grade_process": grades.process,
+            "grade_solution": grades.solution,
+            "composite": grades.composite,
+            "integrity_flag": grades.flagged,
+        }
+    )

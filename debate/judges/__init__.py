@@ -1,0 +1,1 @@
+"""Taking one turn: brief, call, look things up, validate, publish."""

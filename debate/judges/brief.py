@@ -1,0 +1,181 @@
+"""All that a judge is given in one turn, and the messages that tell it."""
+
+import json
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from debate.bus.run import Run
+from debate.judges import lookups
+from debate.judges.prompts import render
+from debate.protocol.call import Message
+from debate.protocol.debate import Debate, Stand
+from debate.protocol.lookup import EXHIBITS, Lookup
+from debate.protocol.position import ARBITER_SEAT, Mark, Turn
+from debate.protocol.record import digest
+from debate.protocol.request import STANCES, StoredRequest
+from debate.protocol.snapshot import Document, Finding, Snapshot, Span, merged, without
+from debate.protocol.spec import Check, Criterion, Lead, Spec, leads_of, own_checks
+from debate.protocol.text import figure, one_line
+from debate.protocol.v1.disputes import disputes
+from debate.subject.reading import Reading
+
+MOST_LISTED = 40
+MOST_OF_A_CATEGORY = 8
+LINES_AROUND_A_QUOTE = 4
+MOST_CITED_PASSAGES = 20
+LONGEST_LINE_FOUND = 400
+
+
+@dataclass(frozen=True)
+class Brief:
+    request: StoredRequest
+    snapshot: Snapshot
+    turn: Turn
+    # Holds the earlier rounds only, so no judge sees what another says in this one.
+    debate: Debate
+    # What can be cited: the snapshot, what was read or run in earlier rounds, and this judge's own lookups.
+    documents: dict[str, Document] = field(default_factory=dict)
+    requirements: Sequence[Mark] = ()
+
+    @classmethod
+    def of(cls, run: Run, turn: Turn, debate: Debate) -> Self:
+        return cls(run.request, run.snapshot, turn, debate, run.documents(debate), run.survey())
+
+    @property
+    def spec(self) -> Spec:
+        return self.debate.spec
+
+    @property
+    def stance(self) -> str:
+        return self.request.seats[self.turn.seat - 1].stance
+
+    @property
+    def criteria(self) -> list[Criterion]:
+        return [criterion for criterion in self.spec.criteria if criterion.id in self.turn.items]
+
+    @property
+    def checks(self) -> list[Check]:
+        return [check for check in self.spec.checklist if check.id in self.turn.items]
+
+    @property
+    def leads(self) -> list[Lead]:
+        return leads_of(self.spec)[:MOST_LISTED]
+
+    def own_stand(self, item: str) -> Stand | None:
+        return self.debate.last.stands[item].get(self.turn.seat)
+
+    def cause(self, item: str) -> str:
+        return disputes(self.debate).get(item, "reopened")
+
+    def objections(self, item: str) -> list[str]:
+        return sorted(raised.reason for raised in self.debate.last.objections if raised.item == item)
+
+    def shuffled_stands(self, item: str) -> list[Stand]:
+        """In an order that differs by turn but repeats on resuming, so recorded replies still apply."""
+        stands = list(self.debate.last.stands[item].values())
+        random.Random(f"{self.request.fingerprint} {self.turn.key} {item}").shuffle(stands)
+        return stands
+
+    def messages(self, reading: Reading) -> list[Message]:
+        return [
+            Message(role="system", content=render("judge.md")),
+            Message(role="user", content=self._material(reading), ends_prefix=True),
+            Message(role="user", content=self._instructions(reading)),
+        ]
+
+    def answers_to(self, found: Sequence[Lookup], left: int) -> str:
+        answers = [(lookup, self.listing(merged(lookup.shown), LONGEST_LINE_FOUND)) for lookup in found]
+        return render("lookups.md", answers=answers, left=left, quoted=quoted)
+
+    def listing(self, spans: Sequence[Span], longest: int | None = None) -> str:
+        return numbered(self.request, self.documents, spans, longest)
+
+    def _material(self, reading: Reading) -> str:
+        """The same for every seat and round."""
+        return render(
+            "material.md",
+            request=self.request,
+            spec=self.spec,
+            checks=own_checks(self.spec),
+            leads=self.leads,
+            requirements=[mark for mark in self.requirements if mark.status != "unknown"],
+            facts=self.snapshot.facts,
+            notices=self._other_findings(),
+            listing=self.listing(reading.shown),
+            is_diff=self.snapshot.is_diff,
+            unread=reading.unread,
+            most_listed=MOST_LISTED,
+            limits=lookups,
+            guide=_exhibit_guide() if self.request.run_code else "",
+            quoted=quoted,
+        )
+
+    def _instructions(self, reading: Reading) -> str:
+        template = "rebuttal.md" if self.turn.round else "opening.md"
+        return render(
+            "arbiter.md" if self.turn.seat == ARBITER_SEAT else template,
+            brief=self,
+            stances=STANCES,
+            beyond=self.listing(self._cited_beyond(reading), LONGEST_LINE_FOUND),
+            figure=figure,
+            quoted=quoted,
+        )
+
+    def _other_findings(self) -> list[Finding]:
+        """The first few of each category that are not leads, so that every criterion has its facts."""
+        leads = {lead.finding for lead in leads_of(self.spec)}
+        by_category: dict[str, list[Finding]] = {}
+        for finding in self.snapshot.findings:
+            if finding not in leads:
+                by_category.setdefault(finding.category, []).append(finding)
+        return [finding for found in by_category.values() for finding in found[:MOST_OF_A_CATEGORY]]
+
+    def _cited_beyond(self, reading: Reading) -> list[Span]:
+        """Every exhibit so far, and the lines around each quote that this judge has not been shown."""
+        exhibits = [span for lookup in self.debate.lookups if lookup.is_experiment for span in lookup.shown]
+        stands = [stand for item in self.turn.items for stand in self.debate.last.stands[item].values()]
+        around = [self._around(piece.path, piece.line) for stand in stands for piece in stand.evidence]
+        return merged(exhibits) + without(around, [*reading.shown, *exhibits])[:MOST_CITED_PASSAGES]
+
+    def _around(self, path: str, line: int) -> Span:
+        last = min(line + LINES_AROUND_A_QUOTE, len(self.documents[path].lines))
+        return Span(path=path, first=max(line - LINES_AROUND_A_QUOTE, 1), last=last)
+
+
+def numbered(
+    request: StoredRequest,
+    documents: Mapping[str, Document],
+    spans: Sequence[Span],
+    longest: int | None = None,
+) -> str:
+    """Every line starts with its number, so none can pass for a part of the prompt."""
+    # No text can hold its own digest, so the subject cannot close its fence early.
+    fence = digest(request.snapshot_digest)[:8]
+    rows = []
+    for span in spans:
+        document = documents[span.path]
+        changed = set(document.changed)
+        rows.append(
+            f"<file-{fence} path={quoted(span.path)} lines {span.first}-{span.last} of {len(document.lines)}>"
+        )
+        for number in range(span.first, span.last + 1):
+            line = document.lines[number - 1]
+            # An exhibit is short already, and must be seen whole to be checked.
+            if longest and len(line) > longest and not span.path.startswith(EXHIBITS):
+                line = line[:longest] + " [line cut short]"
+            rows.append(f"{number}{'+' if number in changed else ''}| {line}")
+        rows.append(f"</file-{fence}>")
+    return "\n".join(rows)
+
+
+def quoted(text: str) -> str:
+    """Another judge's words, or a name, as one string that cannot break out of its place."""
+    return json.dumps(one_line(text, 2000), ensure_ascii=False)
+
+
+def _exhibit_guide() -> str:
+    from debate.sandbox.exhibit import GUIDE
+
+    return GUIDE

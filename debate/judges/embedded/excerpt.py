@@ -1,0 +1,132 @@
+"""The lines that a small model reads, and those that it is offered as evidence."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from debate.protocol.evidence import is_slight
+from debate.protocol.snapshot import Document, Finding, Snapshot, Span
+from debate.protocol.spec import Criterion
+from debate.subject.reading import choose, terms, words
+
+LONGEST_LINE = 400
+LONGEST_QUOTE = 160
+MOST_CANDIDATES = 3
+MOST_FINDINGS = 3
+# Words that draw each stance's eye. They count for half as much as a criterion's own.
+LEANINGS = {
+    "attacker": "query select exec eval open catch except input params body token admin",
+    "maintainer": "const def class function type interface object default config todo",
+    "user": "return status error raise throw print message result example usage",
+}
+# These match many keywords and show little.
+_PREAMBLE = re.compile(r"\s*(import\b|from \S+ import\b|#include\b|using \S+;|use \S+;|package \S+$)")
+
+
+@dataclass(frozen=True)
+class Line:
+    path: str
+    number: int
+    text: str
+    clipped: bool
+    changed: bool
+    # The gravest first.
+    findings: tuple[Finding, ...]
+
+    @property
+    def quote(self) -> str:
+        return self.text.strip()[:LONGEST_QUOTE].rstrip()
+
+    @property
+    def citable(self) -> bool:
+        return not is_slight(self.quote)
+
+
+def legible_lines(snapshot: Snapshot) -> dict[str, list[Line]]:
+    """By path, without blank lines and without text that addresses the judge, which so sways nothing."""
+    found: dict[tuple[str, int], list[Finding]] = {}
+    for finding in sorted(snapshot.findings, key=lambda finding: finding.mildness):
+        found.setdefault((finding.path, finding.line), []).append(finding)
+
+    legible: dict[str, list[Line]] = {}
+    for document in snapshot.documents:
+        path, changed = document.path, set(document.changed)
+        legible[path] = []
+        for number, raw in enumerate(document.lines, 1):
+            text, findings = unicodedata.normalize("NFC", raw).rstrip(), tuple(found.get((path, number), ()))
+            if text and all(finding.category != "injection" for finding in findings):
+                clipped = len(text) > LONGEST_LINE
+                legible[path].append(
+                    Line(path, number, text[:LONGEST_LINE], clipped, number in changed, findings)
+                )
+    return legible
+
+
+def excerpt(lines: dict[str, list[Line]], criteria: Sequence[Criterion], tokens: int) -> list[Line]:
+    """The most relevant lines that fit, in the order of their files."""
+    # Renumbered without the lines left out, so that those cannot affect the choice either.
+    compact = Snapshot(
+        documents=[
+            Document(
+                path=path,
+                text="\n".join(line.text for line in own),
+                changed=[at for at, line in enumerate(own, 1) if line.changed],
+            )
+            for path, own in lines.items()
+            if own
+        ],
+        findings=[
+            finding.model_copy(update={"line": at})
+            for own in lines.values()
+            for at, line in enumerate(own, 1)
+            for finding in line.findings
+        ],
+    )
+    shown = choose(compact, criteria, tokens).shown
+    return [line for span in shown for line in lines[span.path][span.first - 1 : span.last]]
+
+
+def unread(snapshot: Snapshot, read: Iterable[Line]) -> list[Span]:
+    """All text that the model did not see in full."""
+    whole = {(line.path, line.number) for line in read if not line.clipped}
+    spans = []
+    for document in snapshot.documents:
+        written = [(document.path, at) for at, text in enumerate(document.lines, 1) if text.strip()]
+        for seen, places in groupby(written, key=whole.__contains__):
+            if not seen:
+                numbers = [number for _, number in places]
+                spans.append(Span(path=document.path, first=numbers[0], last=numbers[-1]))
+    return spans
+
+
+def flagged(lines: Sequence[Line], criterion: Criterion) -> list[tuple[Line, Finding]]:
+    """The gravest few findings that bear on the criterion, one for each line."""
+    found = [
+        (line, finding)
+        for line in lines
+        if line.citable and (finding := next(filter(criterion.concerns, line.findings), None))
+    ]
+    found.sort(key=lambda pair: (pair[1].mildness, not pair[0].changed))
+    return found[:MOST_FINDINGS]
+
+
+def candidates(lines: Sequence[Line], criterion: Criterion, stance: str) -> list[Line]:
+    """A few lines that bear on the criterion, best first: a small model cannot find one unaided."""
+    citable = [line for line in lines if line.citable]
+    pool = [line for line in citable if line.changed] or citable
+    wanted = dict.fromkeys(words(LEANINGS.get(stance, "")), 0.5) | dict.fromkeys(terms(criterion), 1.0)
+    matches = {line: wanted.keys() & words(line.quote) for line in pool}
+    spread = Counter(term for matched in matches.values() for term in matched)
+
+    def promise(line: Line) -> tuple[bool, float, int]:
+        rarity = sum(wanted[term] * math.log(1 + len(pool) / spread[term]) for term in sorted(matches[line]))
+        return not _PREAMBLE.match(line.text), rarity + bool(line.findings), len(line.quote)
+
+    distinct: dict[str, Line] = {}
+    for line in sorted(pool, key=promise, reverse=True):
+        distinct.setdefault(line.quote, line)
+    return list(distinct.values())[:MOST_CANDIDATES]

@@ -1,0 +1,157 @@
+"""A judge's reads, searches and experiments in one turn."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from debate.bus.run import Run
+from debate.judges.surroundings import project_of
+from debate.protocol.evidence import normal_path
+from debate.protocol.lookup import EXHIBITS, EXPERIMENTS, LOOKS, Lookup, Query
+from debate.protocol.position import Turn
+from debate.protocol.record import digest
+from debate.protocol.snapshot import Document, Span
+from debate.protocol.text import count, printable
+from debate.subject.screening import mask
+
+MOST_EXCHANGES = 3
+MOST_LOOKUPS = 10
+MOST_EXPERIMENTS = 2
+MOST_HITS = 30
+MOST_HITS_IN_A_FILE = 8
+MOST_FILES_COPIED = 3_000
+LARGEST_ANSWER_BYTES = 12_000
+LONGEST_PROGRAM = 8_000
+EXTENSIONS = {"python": "py", "javascript": "js", "typescript": "ts"}
+
+
+class Lookups:
+    def __init__(self, run: Run, turn: Turn, documents: dict[str, Document], context_tokens: int) -> None:
+        """Whatever is read or run is added to `documents`, and can then be cited."""
+        self._run = run
+        self._turn = turn
+        self._documents = documents
+        self._project = project_of(run)
+        # All answers together must fit in a quarter of the context.
+        self._room = min(LARGEST_ANSWER_BYTES, context_tokens * 3 // 4 // MOST_LOOKUPS)
+        self._exchanges = 0
+        self.made: list[Lookup] = []
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return LOOKS + EXPERIMENTS * self._run.request.run_code
+
+    @property
+    def left(self) -> int:
+        return 0 if self._exchanges >= MOST_EXCHANGES else MOST_LOOKUPS - len(self.made)
+
+    def answer(self, queries: Sequence[Query]) -> list[Lookup]:
+        start = len(self.made)
+        for query in queries[: self.left]:
+            # Kept on disk, so that a resumed turn sees what it saw before and its recorded calls still apply.
+            key = digest(len(self.made), query.model_dump())[:16]
+            lookup = self._run.lookup(self._turn, key)
+            if lookup is None:
+                lookup = self._carry_out(query)
+                self._run.publish_lookup(self._turn, key, lookup)
+            self._documents.update(self._run.joined([lookup]))
+            self.made.append(lookup)
+        self._exchanges += 1
+        return self.made[start:]
+
+    def _carry_out(self, query: Query) -> Lookup:
+        step = (
+            self._experiment
+            if query.is_experiment
+            else self._read
+            if query.action == "read"
+            else self._search
+        )
+        outcome, shown = step(query)
+        added = {
+            span.path: document for document, span in shown if span.path not in self._run.snapshot.by_path
+        }
+        return Lookup(
+            **dict(query),
+            outcome=outcome,
+            shown=[span for _, span in shown],
+            joined={path: self._run.publish_document(document) for path, document in added.items()},
+        )
+
+    def _read(self, query: Query) -> tuple[str, list[tuple[Document, Span]]]:
+        name = normal_path(query.argument)
+        document = self._documents.get(name) or (self._project and self._project.document(name))
+        if not document:
+            return "no such file is within reach", []
+        first = min(max(query.line, 1), len(document.lines))
+        last, size = first, len(document.lines[first - 1])
+        while last < len(document.lines) and (size := size + len(document.lines[last]) + 6) <= self._room:
+            last += 1
+        return f"lines {first}-{last} of {len(document.lines)}", [
+            (document, Span(path=name, first=first, last=last))
+        ]
+
+    def _search(self, query: Query) -> tuple[str, list[tuple[Document, Span]]]:
+        text = query.argument.strip()
+        if not text:
+            return "there is nothing to search for", []
+        # Never the model's own pattern, which could take for ever to match.
+        pattern = re.compile(
+            rf"(?<!\w){re.escape(text)}(?!\w)" if query.action == "uses" else f"(?i){re.escape(text)}"
+        )
+        most = min(MOST_HITS, self._room // 100)
+        hits = list(islice(self._hits(text, pattern), most + 1))
+        outcome = (
+            f"the first {most} matches; narrow it to see others"
+            if len(hits) > most
+            else count(len(hits), "line")
+        )
+        return outcome, hits[:most]
+
+    def _hits(self, text: str, pattern: re.Pattern[str]) -> Iterator[tuple[Document, Span]]:
+        own = self._run.snapshot.by_path
+        others = (d for d in self._project.containing(text) if d.path not in own) if self._project else ()
+        for document in chain(own.values(), others):
+            numbers = (number for number, line in enumerate(document.lines, 1) if pattern.search(line))
+            for number in islice(numbers, MOST_HITS_IN_A_FILE):
+                yield document, Span(path=document.path, first=number, last=number)
+
+    def _experiment(self, query: Query) -> tuple[str, list[tuple[Document, Span]]]:
+        from debate.sandbox.exhibit import run_exhibit
+
+        if not self._run.request.run_code:
+            return "not run: the user did not pass --run-code", []
+        if sum(lookup.is_experiment for lookup in self.made) >= MOST_EXPERIMENTS:
+            return f"not run: a turn has at most {MOST_EXPERIMENTS} experiments", []
+        if len(query.argument) > LONGEST_PROGRAM:
+            return f"not run: the program is longer than {LONGEST_PROGRAM:,} characters", []
+        language = query.action.removeprefix("run_")
+        packages = self._project.root / "node_modules" if self._project else None
+        usable = packages is not None and packages.is_dir() and not packages.is_symlink()
+        ended = run_exhibit(language, query.argument, self._copy(), packages if usable else None)
+        if ended.status == "not_run":
+            return f"not run: {ended.detail}", []
+
+        outcome = f"exit code {ended.exit_code}" if ended.status == "ran" else f"stopped: {ended.detail}"
+        # The name tells nothing of who wrote it.
+        stem = f"{EXHIBITS}{digest(self._turn.key, len(self.made), query.argument)[:6]}"
+        output = printable(mask(ended.output).replace("\r\n", "\n")).rstrip()
+        if len(output) > self._room:
+            output = f"{output[: self._room // 2]}\n[...]\n{output[-self._room // 2 :]}"
+        texts = {
+            f"{stem}.{EXTENSIONS[language]}": query.argument,
+            f"{stem}.out": f"{output}\n[{outcome}]".lstrip(),
+        }
+        documents = [Document(path=path, text=text, role="context") for path, text in texts.items()]
+        return outcome, [(document, document.whole) for document in documents]
+
+    def _copy(self) -> dict[str, str]:
+        """The project's files with the snapshot's over them, all masked, laid out from the project's root."""
+        names = islice(self._project.paths, MOST_FILES_COPIED) if self._project else ()
+        around = [document for name in names if self._project and (document := self._project.document(name))]
+        place = self._run.request.place
+        return {
+            re.sub(r"^(\.\./)+", "", posixpath.normpath(f"{place.base if place else '.'}/{d.path}")): d.text
+            for d in (*around, *self._run.snapshot.documents)
+        }

@@ -1,0 +1,101 @@
+"""The prose of a judge's report."""
+
+from collections.abc import Iterator, Sequence
+
+from debate.judges.brief import Brief
+from debate.protocol.evidence import Evidence, verified
+from debate.protocol.lookup import Lookup
+from debate.protocol.position import Answer, Position, Value
+from debate.protocol.snapshot import Span
+from debate.protocol.spec import Check, Lead
+from debate.protocol.text import fenced, figure, inline, prose
+
+MOST_UNREAD_LISTED = 20
+
+
+def section_of(position: Position, brief: Brief) -> str:
+    argument = (_rebuttal if position.round else _assessment)(position, brief)
+    return "\n\n".join([*argument, *_investigation(position.lookups, brief)])
+
+
+def cited(piece: Evidence) -> str:
+    """A list item with the place, the judge's note and the quote."""
+    label = "" if piece.shows == "context" else f" ({piece.shows})"
+    remark = f" *{'' if piece.verified else 'Not verified: '}{piece.remark}.*" if piece.remark else ""
+    note = f" {prose(piece.note)}" if piece.note else ""
+    return f"- **{inline(piece.place)}**{label}{note}{remark}\n\n{fenced(piece.quote, '  ')}"
+
+
+def listed(spans: Sequence[Span]) -> str:
+    more = len(spans) - MOST_UNREAD_LISTED
+    return ", ".join(inline(str(span)) for span in spans[:MOST_UNREAD_LISTED]) + f" and {more} more" * (
+        more > 0
+    )
+
+
+def _assessment(position: Position, brief: Brief) -> Iterator[str]:
+    request, top = brief.request, brief.spec.scale.max
+    yield f"# Judge {position.seat} on {inline(request.subject)}"
+    yield f"Run {request.run}. Model: {inline(request.model_at(position.seat))}. Stance: {brief.stance}."
+    yield "## Independent Assessment"
+    for given in position.assessments:
+        unsupported = "" if verified(given.evidence) else " (unsupported, not counted)"
+        yield f"### {inline(given.criterion)}: {figure(given.score)} of {top}{unsupported}"
+        yield from _argument(given.reason, given.evidence)
+    if position.checks:
+        yield "### Checklist"
+    checks = {check.id: check for check in brief.checks}
+    for answer in position.checks:
+        check = checks[answer.check]
+        said = "" if answer.answer is None else f"*{figure(answer.answer).title()}.* "
+        yield f"**{_outcome(answer, check)}:** {prose(check.question)} {said}{prose(answer.reason)}"
+        yield from map(cited, answer.evidence)
+    if position.unread:
+        yield f"Not read, for want of room: {listed(position.unread)}."
+
+
+def _investigation(lookups: Sequence[Lookup], brief: Brief) -> Iterator[str]:
+    if lookups:
+        yield "### Investigation"
+    for lookup in lookups:
+        yield f"- {inline(str(lookup))}"
+        for span in lookup.shown if lookup.is_experiment else []:
+            yield f"  {inline(span.path)}\n\n{fenced(brief.documents[span.path].text, '  ')}"
+
+
+def _outcome(answer: Answer, check: Check) -> str:
+    if answer.answer is None:
+        return "Unknown"
+    good, bad = ("Dismissed", "Confirmed") if isinstance(check, Lead) else ("Passed", "Failed")
+    counts = answer.answer == check.presumed or verified(answer.evidence)
+    return (good if answer.answer == check.good_answer else bad) + ", but unsupported and not counted" * (
+        not counts
+    )
+
+
+def _rebuttal(position: Position, brief: Brief) -> Iterator[str]:
+    yield f"## Debate Round {position.round}"
+    for item, value, reason, evidence in position.statements:
+        panel = ", ".join(sorted(map(figure, brief.debate.counted(item))))
+        yield f"### {inline(item)}: {_step(brief, item, value, evidence)}"
+        yield f"The panel stood at {panel}."
+        yield from _argument(reason, evidence)
+    for objection in position.objections:
+        yield f"**Objects on {inline(objection.item)}.** {prose(objection.reason)}"
+    if not position.objections:
+        yield "No objection."
+
+
+def _step(brief: Brief, item: str, value: Value, evidence: list[Evidence]) -> str:
+    held = brief.own_stand(item)
+    if held and held.value == value:
+        return f"holds at {figure(value)}"
+    move = f"from {figure(held.value)} to {figure(value)}" if held else f"to {figure(value)}"
+    return (
+        f"moves {move}" if verified(evidence) else f"a move {move} is refused for lack of verified evidence"
+    )
+
+
+def _argument(reason: str, evidence: list[Evidence]) -> Iterator[str]:
+    yield from (prose(paragraph) for paragraph in reason.split("\n") if paragraph.strip())
+    yield from map(cited, evidence)

@@ -1,0 +1,129 @@
+"""Taking one turn. All that a judge knows it reads from the run's files, and all it says it writes there."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+
+from debate.bus.files import DiskError
+from debate.bus.run import Run
+from debate.judges.brief import Brief, quoted
+from debate.judges.conversation import Conversation, followed_by
+from debate.judges.embedded import judge as embedded
+from debate.judges.lookups import Lookups
+from debate.judges.meta_judge import mark_requirements, write_spec
+from debate.judges.prompts import render
+from debate.judges.reply import Reply, position_from, read_reply, reply_schema, shortfalls
+from debate.judges.report import section_of
+from debate.models.model import ContextOverflowError, Model
+from debate.protocol.call import Prompt
+from debate.protocol.errors import DebateError
+from debate.protocol.evidence import verified
+from debate.protocol.position import ARBITER_SEAT, META_SEAT, Position, Ruling, Turn
+from debate.protocol.request import is_embedded
+from debate.protocol.snapshot import without
+from debate.subject.reading import BYTES_PER_TOKEN, Reading, choose, reading_tokens
+
+LEAST_READING_TOKENS = 300
+
+
+def attempt(run: Run, turn: Turn, model_named: Callable[[str], Model]) -> DebateError | None:
+    """Returns why the turn failed, if it did."""
+    try:
+        take_turn(run, turn, model_named(run.request.model_at(turn.seat)))
+    except DiskError:
+        # It is no fault of this turn's, which is tried again once the disk is mended.
+        raise
+    except DebateError as error:
+        return error
+    return None
+
+
+def take_turn(run: Run, turn: Turn, model: Model) -> None:
+    # Held for the whole turn, so that one delivered twice is paid for once.
+    with run.lock(f"seat-{turn.seat}"):
+        if run.is_taken(turn):
+            return
+        request = run.request
+        conversation = Conversation(run, turn, request.model_at(turn.seat), model)
+        if turn.seat != META_SEAT:
+            _judge(run, turn, conversation)
+        elif not request.commission:
+            run.publish_survey(mark_requirements(request, run.snapshot, conversation))
+        elif is_embedded(request.commission.model):
+            run.publish_spec(embedded.fit(request.commission, request.task, conversation.ask))
+        else:
+            run.publish_spec(write_spec(request.commission, request.task, conversation))
+
+
+def take_arbiters_turn(run: Run, items: Sequence[str], name: str, model: Model) -> list[Ruling]:
+    """A ruling for each item on which the arbiter has verified evidence."""
+    debate = run.debate()
+    turn = Turn(round=len(debate.rounds), seat=ARBITER_SEAT, items=list(items))
+    with run.lock(f"seat-{ARBITER_SEAT}"):
+        position = _deliberate(run, Brief.of(run, turn, debate), Conversation(run, turn, name, model))
+    return [
+        Ruling(
+            item=item,
+            value=value,
+            by=name,
+            by_model=True,
+            at=datetime.now().astimezone(),
+            reason=reason,
+            evidence=verified(evidence),
+            joined={path: stored for lookup in position.lookups for path, stored in lookup.joined.items()},
+        )
+        for item, value, reason, evidence in position.statements
+        if verified(evidence)
+    ]
+
+
+def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:
+    brief = Brief.of(run, turn, run.debate(before_round=turn.round))
+    if is_embedded(run.request.model_at(turn.seat)):
+        reply, unread = embedded.assess(brief, conversation.ask, conversation.context_tokens)
+        position = position_from(reply, brief, unread)
+    else:
+        position = _deliberate(run, brief, conversation)
+    run.publish_position(
+        section_of(position, brief), position.model_copy(update={"calls": conversation.used})
+    )
+
+
+def _deliberate(run: Run, brief: Brief, conversation: Conversation) -> Position:
+    """Shows less of the subject each time that the prompt proves too long for the model."""
+    context, tokens = conversation.context_tokens, reading_tokens(conversation.context_tokens)
+    while True:
+        # By all criteria, open or not, so that every round shares one cacheable prefix.
+        reading = choose(brief.snapshot, brief.spec.criteria, tokens)
+        try:
+            return _assess(brief, reading, conversation, Lookups(run, brief.turn, brief.documents, context))
+        except ContextOverflowError:
+            tokens = min(tokens, len(brief.listing(reading.shown)) // BYTES_PER_TOKEN) // 2
+            context = 2 * tokens
+            if tokens < LEAST_READING_TOKENS:
+                raise
+
+
+def _assess(brief: Brief, reading: Reading, conversation: Conversation, lookups: Lookups) -> Position:
+    def settle(prompt: Prompt) -> tuple[Position, Prompt, str]:
+        """Answer the judge's lookups until it takes a position."""
+        while True:
+            read: Callable[[str], Reply] = partial(read_reply, brief=brief, may_look=lookups.left > 0)
+            reply, text = conversation.obtain(prompt, read)
+            if not (reply.lookups and lookups.left):
+                seen = [span for lookup in lookups.made for span in lookup.shown]
+                return position_from(reply, brief, without(reading.unread, seen), lookups.made), prompt, text
+            found = lookups.answer(reply.lookups)
+            prompt = followed_by(prompt, text, brief.answers_to(found, lookups.left))
+
+    opening = Prompt(
+        messages=brief.messages(reading),
+        json_schema=reply_schema(brief, lookups.actions),
+        max_tokens=conversation.reply_room,
+    )
+    position, prompt, text = settle(opening)
+    if lacking := shortfalls(position, brief):
+        again = followed_by(prompt, text, render("unsupported.md", lacking=lacking, quoted=quoted))
+        withdrawn = [piece for piece in position.evidence if not piece.verified]
+        position = settle(again)[0].model_copy(update={"withdrawn": withdrawn})
+    return position

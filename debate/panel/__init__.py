@@ -1,1 +1,0 @@
-"""The meta-judge, the judge workers and the round controller."""

@@ -1,0 +1,81 @@
+"""What a run was asked to do."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from debate.protocol.position import META_SEAT
+from debate.protocol.record import Record, Stored
+from debate.protocol.spec import Spec
+
+EXTERNAL = "external"
+STANCES = {
+    "attacker": "You look for the input, the state or the misuse that makes it fail or do harm.",
+    "maintainer": "You will own it for years, and ask what it will cost to understand, test and change.",
+    "user": "You depend on it, and ask whether it does what was promised, also when things go wrong.",
+}
+
+
+def is_embedded(model: str) -> bool:
+    return model.startswith("local/")
+
+
+class Seat(Record):
+    number: int
+    model: str
+    stance: str
+
+
+def any_embedded(seats: Iterable[Seat]) -> bool:
+    return any(is_embedded(seat.model) for seat in seats)
+
+
+class Commission(Record):
+    """What the meta-judge is given. It holds none of the solution, so the spec cannot be tailored to it."""
+
+    model: str
+    rubric: Spec
+    paths: list[str]
+
+
+class Question(Record):
+    """Together with the subject's content, this identifies a run."""
+
+    subject: str
+    task: str
+    seats: list[Seat]
+    rounds: int
+    # None when the spec was given.
+    commission: Commission | None = None
+    context_tokens: int | None = None
+    confined: bool = False
+    run_code: bool = False
+    # To be marked before anyone scores.
+    requirements: list[str] = []
+
+    def model_at(self, seat: int) -> str:
+        if seat == META_SEAT:
+            return self.commission.model if self.commission else self.seats[0].model
+        return self.seats[seat - 1].model
+
+    @property
+    def provisional(self) -> bool:
+        return any_embedded(self.seats)
+
+
+class ProjectLocation(Record):
+    """Where the project that judges may look into lies."""
+
+    # From the `.specs` folder, so that machines which mount it elsewhere agree.
+    root: str
+    # The folder, from the root, that the subject's paths start at.
+    base: str
+    neighbours: list[str]
+
+
+class StoredRequest(Question, Stored):
+    run: str
+    fingerprint: str
+    created_at: datetime
+    snapshot_digest: str
+    place: ProjectLocation | None = None
+    fresh: bool = False

@@ -1,0 +1,153 @@
+"""What is measured about an entry before anyone judges it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, get_args
+
+from debate.protocol.record import Record, Stored
+from debate.protocol.text import count
+
+
+class GitFigures(Record):
+    """The committed work since the `base` branch, or the whole history if there is no base."""
+
+    branch: str | None = None
+    head: str | None = None
+    base: str | None = None
+    commits: int = 0
+    files_changed: int = 0
+    lines_added: int = 0
+    lines_removed: int = 0
+
+    def summary(self) -> str:
+        """Judges read this, so it names no branch."""
+        return (
+            f"{count(self.commits, 'commit')}, {count(self.files_changed, 'file')} changed, "
+            f"{count(self.lines_added, 'line')} added, {self.lines_removed:,} removed"
+        )
+
+
+class SuiteRun(Record):
+    status: Literal["passed", "failed", "not_run"]
+    command: str = ""
+    # None when the runner printed no counts that could be read.
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+    detail: str = ""
+
+    def summary(self) -> str:
+        counts = {"passed": self.passed, "failed": self.failed, "skipped": self.skipped}
+        figures = ", ".join(f"{number:,} {word}" for word, number in counts.items() if number)
+        outcome = self.status.replace("_", " ")
+        if figures:
+            unexplained = self.status == "failed" and not self.failed
+            outcome = f"failed, after {figures}" if unexplained else figures
+        return f"{outcome}: {self.detail}" if self.detail else outcome
+
+
+Severity = Literal["high", "medium", "low"]
+# Gravest first.
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+SECURITY_CATEGORIES = ("security", "secret")
+
+
+class Document(Record):
+    path: str
+    text: str
+    # Context can be read and cited, but is not itself being scored.
+    role: Literal["subject", "context"] = "subject"
+    # When a diff is judged: the lines that it adds or alters.
+    changed: list[int] = []
+
+    @cached_property
+    def lines(self) -> list[str]:
+        # Not splitlines(): editors do not break at form feeds or U+2028.
+        return self.text.removesuffix("\n").split("\n")
+
+    @property
+    def whole(self) -> "Span":
+        return Span(path=self.path, first=1, last=len(self.lines))
+
+
+class Finding(Record):
+    """Something that a program noticed, with no model."""
+
+    path: str
+    line: int
+    category: str
+    severity: Severity
+    message: str
+    rule: str
+
+    @property
+    def mildness(self) -> int:
+        """Sorts the gravest first."""
+        return SEVERITIES.index(self.severity)
+
+    @property
+    def caps(self) -> bool:
+        """Only precise rules are rated high, so these hold a score down until a majority dismisses them."""
+        return self.severity == "high" and self.category in SECURITY_CATEGORIES
+
+
+class Skipped(Record):
+    path: str
+    reason: str
+
+
+class Span(Record):
+    """Lines of one document, counted from 1 and including both ends."""
+
+    path: str
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.first}-{self.last}"
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap joined."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.path, span.first)):
+        if joined and joined[-1].path == span.path and span.first <= joined[-1].last + 1:
+            joined[-1] = Span(path=span.path, first=joined[-1].first, last=max(joined[-1].last, span.last))
+        else:
+            joined.append(span)
+    return joined
+
+
+def without(spans: Iterable[Span], removed: Iterable[Span]) -> list[Span]:
+    cuts: dict[str, list[Span]] = {}
+    for cut in merged(removed):
+        cuts.setdefault(cut.path, []).append(cut)
+    rest = []
+    for span in merged(spans):
+        first = span.first
+        for cut in cuts.get(span.path, []):
+            if cut.first <= span.last and cut.last >= first:
+                if cut.first > first:
+                    rest.append(Span(path=span.path, first=first, last=cut.first - 1))
+                first = cut.last + 1
+        if first <= span.last:
+            rest.append(Span(path=span.path, first=first, last=span.last))
+    return rest
+
+
+class Snapshot(Stored):
+    documents: list[Document]
+    skipped: list[Skipped] = []
+    findings: list[Finding] = []
+    # Figures from static analysis, a line each.
+    facts: list[str] = []
+    is_diff: bool = False
+    tests: SuiteRun | None = None
+
+    @cached_property
+    def by_path(self) -> dict[str, Document]:
+        return {document.path: document for document in self.documents}
+
+    @property
+    def judged(self) -> list[Document]:
+        return [document for document in self.documents if document.role == "subject"]
