@@ -1,0 +1,1 @@
+"""A run or a ranking, read once into plain data. Every view draws from it."""

@@ -1,0 +1,165 @@
+"""Disputes and rulings in words. It needs only what a result or a saved board holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from debate.protocol.debate import Move, Stand
+from debate.protocol.evidence import Evidence
+from debate.protocol.position import Ruling, Value, seat_name
+from debate.protocol.result import Dispute
+from debate.protocol.text import count, figure, sentence
+
+State = Literal["open", "settled", "ruled"]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What a judge did on one item, and why."""
+
+    # Such as "Judge 2 holds 4", with no full stop.
+    headline: str
+    reason: str
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class MoveAccount(Statement):
+    # The round's name.
+    round: str = ""
+    accepted: bool = True
+
+
+@dataclass(frozen=True)
+class RulingAccount:
+    item: str
+    # The person's name, or the model's, marked as one.
+    by: str
+    # Who ruled what and when, with no full stop. It also says if a later ruling superseded this one.
+    headline: str
+    reason: str
+    evidence: list[Evidence]
+    in_force: bool
+    # What it did to the score, as a sentence. Empty unless the run itself was read.
+    effect: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.headline}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class RoundValues:
+    name: str
+    # The score or the answer that counts, by seat.
+    values: list[str]
+
+
+@dataclass(frozen=True)
+class DisputeAccount:
+    item: str
+    state: State
+    # Clauses, such as "the scores are 3 apart" and "settled in round 1".
+    cause: str
+    outcome: str
+    # The cause and the outcome as sentences.
+    summary: str
+    # The first and last values and the outcome, in one line.
+    brief: str
+    rounds: list[RoundValues]
+    moves: list[MoveAccount]
+    # What each judge still holds. Empty unless the dispute is open.
+    held: list[Statement]
+    objections: list[Statement]
+    rulings: list[RulingAccount]
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "open"
+
+
+def read_rulings(rulings: Sequence[Ruling], effects: Sequence[str] = ()) -> list[RulingAccount]:
+    """Oldest first. `effects` has one sentence for each ruling, if they are known."""
+    accounts = []
+    for index, ruling in enumerate(rulings):
+        by = f"{ruling.by} (a model)" if ruling.by_model else ruling.by
+        headline = f"{by} ruled {ruling.item} {figure(ruling.value)} on {ruling.at:%Y-%m-%d at %H:%M}"
+        in_force = all(later.item != ruling.item for later in rulings[index + 1 :])
+        accounts.append(
+            RulingAccount(
+                item=ruling.item,
+                by=by,
+                headline=headline if in_force else f"{headline} (superseded)",
+                reason=ruling.reason,
+                evidence=ruling.evidence,
+                in_force=in_force,
+                effect=effects[index] if effects else "",
+            )
+        )
+    return accounts
+
+
+def read_disputes(disputes: Sequence[Dispute], rulings: Sequence[RulingAccount]) -> list[DisputeAccount]:
+    """The open ones first, and otherwise in the spec's order."""
+    return [
+        _read_dispute(dispute, [ruling for ruling in rulings if ruling.item == dispute.item])
+        for dispute in sorted(disputes, key=lambda dispute: dispute.resolved)
+    ]
+
+
+def round_name(number: int) -> str:
+    return f"Round {number}" if number else "First vote"
+
+
+def read_stand(stand: Stand) -> Statement:
+    return Statement(holding(stand.seat, stand.value), stand.reason, stand.evidence)
+
+
+def holding(seat: int, value: Value) -> str:
+    return f"{seat_name(seat)} holds {figure(value)}"
+
+
+def read_move(move: Move) -> MoveAccount:
+    change = f"to {figure(move.after)}"
+    if move.before is not None:
+        change = f"from {figure(move.before)} {change}"
+    action = f"moved {change}" if move.accepted else f"was refused a move {change}, having no verified quote"
+    return MoveAccount(
+        headline=f"{seat_name(move.seat)} {action}",
+        reason=move.reason,
+        evidence=move.evidence,
+        round=round_name(move.round),
+        accepted=move.accepted,
+    )
+
+
+def _read_dispute(dispute: Dispute, rulings: list[RulingAccount]) -> DisputeAccount:
+    state: State = "open"
+    if dispute.resolved:
+        state = "ruled" if rulings else "settled"
+    # The stored outcome of an open dispute ends with its present cause, which is often the first one.
+    outcome = dispute.outcome.removesuffix(f": {dispute.cause}")
+    rounds = [
+        RoundValues(round_name(number), [figure(value) for value in values])
+        for number, values in enumerate(dispute.history)
+    ]
+    return DisputeAccount(
+        item=dispute.item,
+        state=state,
+        cause=dispute.cause,
+        outcome=outcome,
+        summary=f"Disputed because {dispute.cause}. {sentence(outcome)}",
+        brief=_brief(dispute, rounds),
+        rounds=rounds,
+        moves=[read_move(move) for move in dispute.moves],
+        held=[] if dispute.resolved else [read_stand(stand) for stand in dispute.stands],
+        objections=[Statement("A judge still objects", raised.reason) for raised in dispute.objections],
+        rulings=rulings,
+    )
+
+
+def _brief(dispute: Dispute, rounds: Sequence[RoundValues]) -> str:
+    first, last = "/".join(rounds[0].values), "/".join(rounds[-1].values)
+    brief = f"{first}, {dispute.outcome}" if first == last else f"{first} -> {last}, {dispute.outcome}"
+    if refused := sum(not move.accepted for move in dispute.moves):
+        brief += f"; {count(refused, 'move')} refused"
+    return brief
