@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from debate.cli import cli
 from debate.models import faults
-from debate.sandbox import jail
+from debate.sandbox import bubblewrap
 from tests.contests import REQUIREMENTS, Panel, write_entry
 from tests.provider import Provider
 from tests.scripts import MODELS, PATH, SOURCE, SPEC, agreeing
@@ -21,7 +21,9 @@ settings.load_profile("seeded")
 CHECKOUT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "debate"]
 
-needs_sandbox = pytest.mark.skipif(jail.unavailable() is not None, reason=jail.unavailable() or "")
+needs_sandbox = pytest.mark.skipif(
+    bubblewrap.unavailable() is not None, reason=bubblewrap.unavailable() or ""
+)
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from debate.sandbox import jail
+from debate.sandbox import bubblewrap
 from debate.sandbox.exhibit import run_exhibit
-from debate.sandbox.outcome import MB, Limits
+from debate.sandbox.limits import MB, Limits
 from tests.conftest import needs_sandbox
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed.")
@@ -49,7 +49,7 @@ def test_a_limit_stops_the_exhibit_and_is_named(code, limits, named):
 
 @needs_sandbox
 def test_the_kernel_refuses_forks_even_when_nothing_watches(monkeypatch):
-    monkeypatch.setattr(jail.Watch, "passed_limit", lambda self: None)
+    monkeypatch.setattr(bubblewrap.Monitor, "exceeded_limit", lambda self: None)
     assert "BlockingIOError" in python(FORK.format(20, 0), processes=4).output
 
 
@@ -75,7 +75,7 @@ def test_the_hosts_files_and_environment_are_out_of_reach(tmp_path, monkeypatch)
     for path in (str(marker), __file__):
         assert "FileNotFoundError" in python(f"open({path!r})").output
     assert "KeyError" in python("import os; os.environ['SANDBOX_MARKER']").output
-    assert "SANDBOX_MARKER" not in jail.run(["cat", "/proc/1/environ"], {}).output
+    assert "SANDBOX_MARKER" not in bubblewrap.run(["cat", "/proc/1/environ"], {}).output
 
 
 @needs_sandbox
@@ -93,7 +93,7 @@ def test_only_the_copy_can_be_changed(tmp_path):
     tmp_path.chmod(0o777)
     (tmp_path / "a").write_text("old")
     script = "echo new > a; cat a host/a > /dev/stdout; rm -f host/a"
-    outcome = jail.run(["sh", "-c", script], {"a": "old"}, read_only={"host": tmp_path})
+    outcome = bubblewrap.run(["sh", "-c", script], {"a": "old"}, read_only={"host": tmp_path})
     assert outcome.output.startswith("new\nold")
     assert "Read-only" in outcome.output
     assert (tmp_path / "a").read_text() == "old"
@@ -102,12 +102,12 @@ def test_only_the_copy_can_be_changed(tmp_path):
 @needs_sandbox
 @pytest.mark.parametrize("name", ["../a", "/tmp/a", "a/../../b", ""])
 def test_a_path_outside_the_copy_is_refused(name):
-    assert "not inside the copy" in jail.run(["true"], {name: ""}).detail
+    assert "not inside the copy" in bubblewrap.run(["true"], {name: ""}).detail
 
 
 @needs_sandbox
 def test_a_missing_program_is_not_a_failing_test():
-    outcome = jail.run(["no-such-tool"], {})
+    outcome = bubblewrap.run(["no-such-tool"], {})
     assert outcome.status == "not_run"
     assert "no-such-tool is not installed" in outcome.detail
 
@@ -115,14 +115,14 @@ def test_a_missing_program_is_not_a_failing_test():
 @needs_sandbox
 def test_parallel_runs_keep_apart():
     with ThreadPoolExecutor(4) as pool:
-        outputs = pool.map(lambda text: jail.run(["cat", "a"], {"a": text}).output, "abcdefgh")
+        outputs = pool.map(lambda text: bubblewrap.run(["cat", "a"], {"a": text}).output, "abcdefgh")
     assert "".join(outputs) == "abcdefgh"
 
 
 def test_without_bubblewrap_nothing_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     marker = tmp_path / "marker"
-    for outcome in (python(f"open({str(marker)!r}, 'w')"), jail.run(["/bin/touch", str(marker)], {})):
+    for outcome in (python(f"open({str(marker)!r}, 'w')"), bubblewrap.run(["/bin/touch", str(marker)], {})):
         assert outcome.status == "not_run"
         assert "bubblewrap" in outcome.detail
     assert not marker.exists()

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from debate.sandbox import jail, suite
-from debate.sandbox.counts import read_counts
-from debate.sandbox.suite import run_suite
+from debate.sandbox import bubblewrap, suite
+from debate.sandbox.suite import read_counts, run_suite
 from tests.conftest import CHECKOUT, needs_sandbox
 
 PYTEST = """import pytest
@@ -121,7 +120,7 @@ def test_a_stopped_suite_names_the_limit(ran, monkeypatch):
 
 
 def test_without_a_sandbox_nothing_runs(ran, tmp_path, monkeypatch):
-    monkeypatch.setattr(jail, "unavailable", lambda: "There is no sandbox.")
+    monkeypatch.setattr(bubblewrap, "unavailable", lambda: "There is no sandbox.")
     assert ran({}, f"touch {tmp_path}/marker")[0].summary() == "not run: There is no sandbox."
     assert not (tmp_path / "marker").exists()
 

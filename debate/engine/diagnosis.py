@@ -11,7 +11,7 @@ from debate.protocol.errors import DebateError
 from debate.protocol.record import Record
 from debate.protocol.request import EXTERNAL, Seat, is_embedded
 from debate.protocol.settings import Settings
-from debate.sandbox.jail import unavailable
+from debate.sandbox.bubblewrap import unavailable
 
 
 class Probe(Record):

@@ -180,7 +180,7 @@ class Engine:
                 self.warn_once("--api-base is not passed to workers; give it to each of them too.")
             return
         if self.settings.run_code:
-            from debate.sandbox.jail import unavailable
+            from debate.sandbox.bubblewrap import unavailable
 
             if reason := unavailable():
                 self.progress.notice(f"Experiments will be reported as not run. {reason}")
