@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from debate.hackathon.intake.ledger import not_added
+from debate.hackathon.intake.add import not_added
 from debate.hackathon.intake.team_list import read_team_list
 from tests.conftest import git, run
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from debate.hackathon.transcripts import streams
-from debate.hackathon.transcripts.clipping import clip
+from debate.hackathon.transcripts import reader
 from debate.hackathon.transcripts.reader import read_transcript
-from debate.hackathon.transcripts.signals import cli_families, skill_family
+from debate.hackathon.transcripts.sample import clip
+from debate.hackathon.transcripts.tools import cli_families, skill_family
 from debate.hackathon.transcripts.transcript import Tokens
 from debate.hackathon.transcripts.warnings import sounds_like_a_warning
 
@@ -122,7 +122,7 @@ def test_extreme_json_is_only_a_bad_record(value):
 
 
 def test_an_oversized_line_is_skipped(monkeypatch):
-    monkeypatch.setattr(streams, "LONGEST_RECORD", 1000)
+    monkeypatch.setattr(reader, "LONGEST_RECORD", 1000)
     found = read(conversation(("user", "x" * 5000), ("user", "hello")))
 
     assert (found.bad_lines, [utterance.line for utterance in found.utterances]) == (1, [2])

@@ -41,8 +41,7 @@ def add(
     as_json: bool,
 ) -> None:
     """Clone submissions with their checkpoints, or update them."""
-    from debate.hackathon.intake.add import add_all
-    from debate.hackathon.intake.brain import BrainBuilder
+    from debate.hackathon.intake.add import BrainBuilder, add_all
     from debate.hackathon.intake.team_list import TeamList, read_team_list
     from debate.protocol.errors import InputError, UnfinishedError
     from debate.protocol.text import one_line

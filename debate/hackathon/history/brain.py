@@ -1,14 +1,15 @@
-"""The export that `entire brain refresh` writes: sessions, facts and a semantic layer."""
+"""The export that `entire brain refresh` writes, and the keys under which a repository is filed there."""
 
+import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from debate.hackathon.history.copies import SessionCopy, Stored
-from debate.hackathon.history.model import History, SemanticTotals
+from debate.hackathon.history.model import History, SemanticTotals, SessionCopy, StoredTranscript
 from debate.hackathon.transcripts.values import (
     as_count,
     as_object,
@@ -18,15 +19,53 @@ from debate.hackathon.transcripts.values import (
     parse_object,
 )
 from debate.protocol.text import one_line
+from debate.subject.git import GitError, git_text
+
+REMOTE = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]{2,}):(?!//))(.+)")
+BRAIN_HOSTS = {"github.com": "gh", "gitlab.com": "gl", "bitbucket.org": "bb"}
 
 MOST_BYTES = 32 << 20
 MOST_FACTS = 2_000
 MOST_FACT_CHARACTERS = 600
 
 
-def find_brain(repo_keys: list[str]) -> Path | None:
+def _origin_of(repo: Path) -> tuple[str, str] | None:
+    """The host and the path of `origin`, if it is on a host."""
+    if not (repo / ".git").exists():
+        return None
+    try:
+        match = REMOTE.fullmatch(
+            git_text(repo, "--git-dir=.git", "config", "--no-includes", "--get", "remote.origin.url")
+        )
+    except GitError:
+        return None
+    if not match:
+        return None
+    host, path = match[1] or match[2], match[3].strip("/").removesuffix(".git")
+    # The path becomes part of a folder's name.
+    if not re.fullmatch(r"[\w.~-]+(/[\w.~-]+)+", path) or {".", ".."} & {host, *path.split("/")}:
+        return None
+    return host.lower(), path
+
+
+def repo_keys(repo: Path) -> list[str]:
+    """entire-judge's key, then the brain's. A `*` stands for the letters that the brain gives other hosts."""
+    if origin := _origin_of(repo):
+        host, path = origin
+        judge_host = "gh" if host == "github.com" else host
+        return [f"{judge_host}/{path}", f"{BRAIN_HOSTS.get(host, '*')}/{path.lower()}"]
+    digest = hashlib.sha256(bytes(repo)).hexdigest()[:12]
+    name = repo.name.lower()
+    return [f"local/{name}", f"local/{repo.name}-{digest}", f"local/{name}-{digest}"]
+
+
+def submission_id(repo_key: str) -> str:
+    return "/".join(["gh", *repo_key.split("/")[-2:]])
+
+
+def find_brain(keys: list[str]) -> Path | None:
     for repos in (folder / "repos" for folder in _data_folders()):
-        for key in repo_keys:
+        for key in keys:
             hosts = sorted(repos.glob("???")) + sorted(repos.glob("??")) if key.startswith("*/") else [repos]
             # A known host's folder holds that host's repositories, which may be namesakes.
             for folder in (
@@ -55,7 +94,7 @@ def read_brain(brain: Path, history: History) -> list[SessionCopy]:
         copy = SessionCopy(as_text(entry.get("latest_checkpoint_id")), entry)
         named = as_text(entry.get("transcript_path"))
         if path := _inside(brain, named):
-            copy.transcripts.append(Stored(str(path), [partial(_open, path)]))
+            copy.transcripts.append(StoredTranscript(str(path), [partial(_open, path)]))
         elif named:
             history.warnings.append(
                 f"The transcript {one_line(named, 120)} is missing, or outside the brain export."

@@ -1,10 +1,13 @@
 """A submission's history, bounded in size however large its transcripts are."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any, BinaryIO
 
 from debate.hackathon.transcripts.transcript import Utterance
+from debate.hackathon.transcripts.values import as_text, as_time
 
 
 @dataclass(frozen=True)
@@ -65,3 +68,34 @@ class History:
     warnings: list[str] = field(default_factory=list)
     checkpoints: set[str] = field(default_factory=set)
     semantic_totals: SemanticTotals = SemanticTotals()
+
+
+@dataclass(frozen=True)
+class StoredTranscript:
+    """A transcript, not yet read."""
+
+    # Equal names mean equal content.
+    name: str
+    # Empty if any of them is missing from this clone.
+    chunks: list[Callable[[], BinaryIO]]
+    # Only one checkpoint's share, where the usual transcript is the whole session so far.
+    is_share: bool = False
+
+
+@dataclass
+class SessionCopy:
+    """A session as one checkpoint, or one entry of a brain export, recorded it."""
+
+    checkpoint: str
+    metadata: dict[str, Any]
+    # Best first.
+    transcripts: list[StoredTranscript] = field(default_factory=list)
+    prompts: Callable[[], bytes] = bytes
+
+    @property
+    def session_id(self) -> str:
+        return as_text(self.metadata.get("session_id"))[:200] or f"checkpoint-{self.checkpoint}"
+
+    @property
+    def created_at(self) -> datetime | None:
+        return as_time(self.metadata.get("created_at"))

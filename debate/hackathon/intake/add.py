@@ -1,19 +1,26 @@
-"""Cloning an event's submissions. One failure stops nothing."""
+"""Cloning an event's submissions. One that fails does not stop the others."""
 
+import json
+import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from debate.bus.files import locked
+from pydantic import TypeAdapter, ValidationError
+
+from debate.bus import files
 from debate.engine.workers import in_parallel
-from debate.hackathon.intake import ledger
-from debate.hackathon.intake.brain import BrainBuilder
-from debate.hackathon.intake.places import Place, Places
-from debate.hackathon.intake.source import Source, source_of
+from debate.hackathon.intake.source import Source, identity_of, source_of
 from debate.protocol.errors import InputError
-from debate.protocol.record import Record
-from debate.subject.clone import clone, public
+from debate.protocol.record import Record, digest
+from debate.subject.clone import clone, cloned_from, public
+from debate.subject.git import GitError, setting
+
+BRAIN_TIMEOUT_SECONDS = 600
 
 CHECKPOINT_REFS = (
     "+refs/heads/entire/*:refs/heads/entire/*",
@@ -21,6 +28,74 @@ CHECKPOINT_REFS = (
     # A local source that is itself a plain clone has its checkpoints only here.
     "+refs/remotes/origin/entire/*:refs/remotes/upstream/entire/*",
 )
+
+# The teams that could not be cloned, so that the board can still list them.
+NOT_ADDED_FILE = "not-added.json"
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    exists: bool = False
+    # Set only for our own clones. An update would discard the work in anyone else's.
+    cloned_from: str = ""
+
+
+class Destinations:
+    """Which folder each repository gets."""
+
+    def __init__(self, event: Path) -> None:
+        self._event = event
+        entries = sorted(event.iterdir())
+        # Some file systems ignore case.
+        self._taken = {entry.name.casefold() for entry in entries}
+        self._known: dict[str | None, Destination] = {}
+        for entry in entries:
+            with suppress(GitError, OSError):
+                if (entry / ".git").exists():
+                    self._recognise(entry)
+
+    def claim(self, source: Source) -> Destination | InputError:
+        if source.identity in self._known:
+            return self._known[source.identity]
+        for name in (source.folder_name, f"{source.folder_name}-{digest(source.identity)[:8]}"):
+            if name.casefold() not in self._taken:
+                self._taken.add(name.casefold())
+                return Destination(self._event / name)
+        return InputError(f"dir_collision: {self._event / name} holds something else; move it and run again.")
+
+    def _recognise(self, folder: Path) -> None:
+        self._known[str(folder.resolve())] = theirs = Destination(folder, exists=True)
+        if ours := cloned_from(folder):
+            self._known[identity_of(ours, folder)] = Destination(folder, exists=True, cloned_from=ours)
+        else:
+            self._known.setdefault(identity_of(setting(folder, "remote.origin.url"), folder), theirs)
+
+
+@dataclass(frozen=True)
+class BrainBuilder:
+    """Asks the Entire CLI for a brain export. History is read from git, so it is optional."""
+
+    binary: str
+    checkpoint_limit: int
+
+    def build(self, clone: Path) -> str | None:
+        """What came of it, or None if the program is not installed."""
+        if not (program := shutil.which(self.binary)):
+            return None
+        limit = ["--checkpoint-limit", str(self.checkpoint_limit)] if self.checkpoint_limit else []
+        # A relative path would be looked up in the team's checkout.
+        command = [str(Path(program).absolute()), "brain", "refresh", "sessions", *limit]
+        quiet = subprocess.DEVNULL
+        try:
+            code = subprocess.call(
+                command, cwd=clone, stdin=quiet, stdout=quiet, stderr=quiet, timeout=BRAIN_TIMEOUT_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return f"not built: it took more than {BRAIN_TIMEOUT_SECONDS} s"
+        except OSError as error:
+            return f"not built: {error.strerror}"
+        return f"not built: `{self.binary} brain refresh sessions` exited with {code}" if code else "built"
 
 
 class Addition(Record):
@@ -40,31 +115,31 @@ def add_all(
     brains: BrainBuilder | None,
     tell: Callable[[Addition], None],
 ) -> list[Addition]:
-    """`tell` hears of each repository as it is done; the result keeps the order given."""
+    """`tell` is called as each repository is done; the result keeps the order given."""
     sources, invalid = _distinct(named, listed)
     for addition in invalid:
         tell(addition)
 
-    def add_one(source: Source, place: Place | InputError) -> Addition:
-        if isinstance(place, InputError):
-            addition = Addition(source=source.public, status="failed", reason=str(place))
+    def add_one(source: Source, destination: Destination | InputError) -> Addition:
+        if isinstance(destination, InputError):
+            addition = Addition(source=source.public, status="failed", reason=str(destination))
         else:
-            addition = _fetch(source, place)
+            addition = _fetch(source, destination)
             if brains and addition.status in ("added", "updated"):
-                addition = addition.model_copy(update={"brain": brains.build(place.folder)})
+                addition = addition.model_copy(update={"brain": brains.build(destination.folder)})
         tell(addition)
         return addition
 
-    _make(event)
+    _make_folder(event)
     # Two commands at once could give one folder to two teams.
-    with locked(event / ".add.lock"):
-        # A damaged ledger is better reported before the work than after it.
-        ledger.not_added(event)
-        places = Places(event)
-        claims = [(source, _claim(places, source)) for source in sources]
+    with files.locked(event / ".add.lock"):
+        # A damaged list of failures is better reported before the work than after it.
+        not_added(event)
+        destinations = Destinations(event)
+        claims = [(source, destinations.claim(source)) for source in sources]
         additions = in_parallel(lambda claim: add_one(*claim), claims, jobs)
         missing = {each.source: each.reason or "" for each in additions if each.folder is None}
-        ledger.record(event, {source.identity for source in sources}, missing)
+        _record_failures(event, {source.identity for source in sources}, missing)
     return invalid + additions
 
 
@@ -81,38 +156,31 @@ def _distinct(named: Sequence[str], listed: Sequence[Source]) -> tuple[list[Sour
     return list(distinct.values()), invalid
 
 
-def _make(event: Path) -> None:
+def _make_folder(event: Path) -> None:
     try:
         event.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"add_failed: {event} cannot be made ({error.strerror}); check --dir.") from error
 
 
-def _claim(places: Places, source: Source) -> Place | InputError:
-    try:
-        return places.claim(source)
-    except InputError as error:
-        return error
-
-
-def _fetch(source: Source, place: Place) -> Addition:
-    folder = str(place.folder)
-    if place.exists and not place.cloned_from:
+def _fetch(source: Source, destination: Destination) -> Addition:
+    folder = str(destination.folder)
+    if destination.exists and not destination.cloned_from:
         reason = "it was not cloned by `jury add`, so it is not updated"
         return Addition(source=source.public, status="kept", folder=folder, reason=reason)
     try:
-        if place.exists:
+        if destination.exists:
             # A clone answers only to the spelling that it was made with.
-            address = source.address if source.public == place.cloned_from else place.cloned_from
-            clone(address, place.folder, CHECKPOINT_REFS)
+            address = source.address if source.public == destination.cloned_from else destination.cloned_from
+            clone(address, destination.folder, CHECKPOINT_REFS)
         else:
-            _clone_whole(source, place.folder)
+            _clone_whole(source, destination.folder)
     except (InputError, OSError) as error:
-        earlier = folder if place.exists else None
+        earlier = folder if destination.exists else None
         return Addition(
             source=source.public, status="failed", folder=earlier, reason=f"clone_failed: {error}"
         )
-    return Addition(source=source.public, status="updated" if place.exists else "added", folder=folder)
+    return Addition(source=source.public, status="updated" if destination.exists else "added", folder=folder)
 
 
 def _clone_whole(source: Source, folder: Path) -> None:
@@ -121,3 +189,23 @@ def _clone_whole(source: Source, folder: Path) -> None:
         draft = Path(staging) / "clone"
         clone(source.address, draft, CHECKPOINT_REFS)
         draft.rename(folder)
+
+
+def not_added(folder: Path) -> dict[str, str]:
+    """From each source, without credentials, to the reason why it has no clone in `folder`."""
+    path = folder / NOT_ADDED_FILE
+    if not path.is_file():
+        return {}
+    try:
+        return TypeAdapter(dict[str, str]).validate_json(files.read(path))
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged; delete it and run `jury add` again.") from error
+
+
+def _record_failures(folder: Path, tried: Set[str], failures: Mapping[str, str]) -> None:
+    """The new failures replace what was recorded for the identities that were `tried`."""
+    earlier = {name: why for name, why in not_added(folder).items() if identity_of(name, folder) not in tried}
+    if missing := earlier | dict(failures):
+        files.publish(folder / NOT_ADDED_FILE, json.dumps(missing, indent=1, sort_keys=True) + "\n")
+    else:
+        (folder / NOT_ADDED_FILE).unlink(missing_ok=True)

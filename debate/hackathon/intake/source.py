@@ -1,14 +1,16 @@
-"""Telling which repository a link or a path means."""
+"""Telling which repository a link or a path means, and finding them in free text."""
 
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
 from debate.protocol.errors import InputError
 from debate.subject.clone import PROTOCOLS, is_url, public
+from debate.subject.git import is_bare
 
 FORGES = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 # Pages of a forge whose address looks like a repository's.
@@ -19,6 +21,15 @@ BARE_LINK = rf"(?:www\.)?(?:{'|'.join(map(re.escape, FORGES))})/"
 REMOTE = re.compile(
     r"(?:(?P<scheme>[^:/]+)://)?(?:[^@/]*@)?(?P<host>\[.*?\]|[^:/]+)(?(scheme)(?::\d+)?/|:(?!//))(?P<path>[^?#]*)"
 )
+
+LINK = re.compile(
+    rf"(?:(?<![\w+.-])[a-z]+://|(?<![\w./@-])(?:{BARE_LINK}|git@[\w.-]+:))[^\s,;|<>\"'`()\[\]]+", re.I
+)
+# Teams also link to demos and videos.
+REPOSITORY_LINK = re.compile(
+    rf"^(?:ssh://|file://|git@)|^(?:https?://(?:[^/]*@)?)?(?:{BARE_LINK}|git(?:lab|ea|hub)?\.)|\.git/?$", re.I
+)
+PLAINLY_A_PATH = re.compile(r"(?:\.{0,2}|~|[A-Za-z]:)[/\\]")
 
 
 @dataclass(frozen=True)
@@ -53,10 +64,11 @@ def identity_of(text: str, base: Path) -> str | None:
         return None
 
 
-def local_path(text: str, base: Path) -> Path:
+def _local_path(text: str, base: Path) -> Path:
     """A list from another system may spell separators and accents its own way."""
-    home = str(Path.home()) if text.startswith(("~/", "~\\")) else ""
-    typed = (home + text[bool(home) :]).replace("\\", "/")
+    if text.startswith(("~/", "~\\")):
+        text = str(Path.home()) + text[1:]
+    typed = text.replace("\\", "/")
     spellings = [typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed)]
     # Through bytes, since an ASCII locale could not name the file otherwise.
     paths = [base / os.fsdecode(spelling.encode(errors="surrogateescape")) for spelling in spellings]
@@ -64,7 +76,7 @@ def local_path(text: str, base: Path) -> Path:
 
 
 def _local(text: str, base: Path) -> Source:
-    path = local_path(text, base)
+    path = _local_path(text, base)
     path = path.parent if path.name == ".git" else path
     return Source(str(path), str(path), _folder_name([path.parent.name, path.name.removesuffix(".git")]))
 
@@ -104,3 +116,31 @@ def _folder_name(parts: list[str]) -> str:
 
 def _invalid(text: str, why: str) -> InputError:
     return InputError(f"invalid_repo_url: '{public(text)}' {why}; give one like https://HOST/OWNER/REPO.")
+
+
+def sources_in(cell: str, base: Path, expected: bool) -> list[Source]:
+    """Where a repository is `expected`, a path counts even if it is missing, so that its team is reported."""
+    found = []
+    for line in map(str.strip, cell.splitlines()):
+        if _is_path(line, base, expected) or (line.startswith("file://") and _is_path(line[7:], base, False)):
+            names = [line]
+        else:
+            links = [link.rstrip(".:!?*") for link in LINK.findall(line)]
+            names = [link for link in links if REPOSITORY_LINK.search(link)]
+        for name in names:
+            with suppress(InputError):
+                found.append(source_of(name, base))
+    return found
+
+
+def _is_path(text: str, base: Path, expected: bool) -> bool:
+    if not re.search(r"\w", text) or LINK.search(text):
+        return False
+    # Prose can be too long to be a file's name.
+    with suppress(OSError, ValueError):
+        path = _local_path(text, base)
+        if (path / ".git").exists() or is_bare(path):
+            return True
+        in_a_real_folder = bool(re.search(r"[/\\]", text)) and path.parent.is_dir()
+        return expected and (path.is_dir() or in_a_real_folder or bool(PLAINLY_A_PATH.match(text)))
+    return False

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from debate.hackathon.intake.cells import LINK, sources_in
-from debate.hackathon.intake.source import Source, source_of
+from debate.hackathon.intake.source import LINK, Source, source_of, sources_in
 from debate.protocol.errors import InputError
 from debate.protocol.record import Record
 from debate.protocol.text import one_line
@@ -22,7 +21,7 @@ TEAM_HEADING = re.compile(r"\b(team|title|name|project)\b(?! (status|url|id))")
 STATUS_HEADING = re.compile(r"\b(status|state)\b")
 
 
-class Skipped(Record):
+class SkippedRow(Record):
     # As a spreadsheet counts them, so a cell of many lines is one row.
     row: int
     text: str
@@ -32,7 +31,7 @@ class Skipped(Record):
 @dataclass
 class TeamList:
     sources: list[Source] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: list[SkippedRow] = field(default_factory=list)
     _rows: dict[str, int] = field(default_factory=dict)
 
     def take(self, row: int, text: str, found: Sequence[Source]) -> None:
@@ -46,7 +45,7 @@ class TeamList:
 
     def skip(self, row: int, text: str, reason: str) -> None:
         shown = mask(re.sub(r"\w+://\S+", lambda link: public(link[0]), text))
-        self.skipped.append(Skipped(row=row, text=one_line(shown, 80), reason=reason))
+        self.skipped.append(SkippedRow(row=row, text=one_line(shown, 80), reason=reason))
 
 
 def read_team_list(path: Path, column: str | None) -> TeamList:

@@ -1,13 +1,19 @@
 """Builds a Transcript from what a dialect finds in each record."""
 
+from abc import ABC, abstractmethod
 from datetime import datetime
+from typing import ClassVar
 
-from debate.hackathon.transcripts.clipping import TEXT_LIMIT, clip
-from debate.hackathon.transcripts.sample import UtteranceSample
-from debate.hackathon.transcripts.signals import cli_families, mcp_family, skill_family
-from debate.hackathon.transcripts.tools import shell_command, tool_kind
-from debate.hackathon.transcripts.transcript import EntireSignal, Transcript, Utterance
-from debate.hackathon.transcripts.values import as_count, as_object, as_text, as_time
+from debate.hackathon.transcripts.sample import TEXT_LIMIT, UtteranceSample, clip
+from debate.hackathon.transcripts.tools import (
+    cli_families,
+    mcp_family,
+    shell_command,
+    skill_family,
+    tool_kind,
+)
+from debate.hackathon.transcripts.transcript import Dialect, EntireSignal, Transcript, Utterance
+from debate.hackathon.transcripts.values import Json, as_count, as_object, as_objects, as_text, as_time
 from debate.hackathon.transcripts.warnings import find_warning
 
 MOST_LISTED = 300
@@ -131,3 +137,26 @@ def _storable(text: str, around: int = 0, limit: int = TEXT_LIMIT) -> str:
 def _list(listed: list[str], text: str) -> None:
     if text and len(listed) < MOST_LISTED:
         listed.append(_storable(text))
+
+
+class DialectReader(ABC):
+    """Tells the recorder what each record of one agent's transcripts holds."""
+
+    dialect: ClassVar[Dialect]
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        recorder.transcript.dialect = self.dialect
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Json) -> bool: ...
+
+    @abstractmethod
+    def read(self, record: Json) -> None:
+        """Takes one line, or one message of a document."""
+
+    def read_tool_calls(self, content: object) -> None:
+        for block in as_objects(content):
+            if block.get("type") in ("tool_use", "toolCall"):
+                self.recorder.tool_call(block.get("name"), block.get("input") or block.get("arguments"))

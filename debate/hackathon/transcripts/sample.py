@@ -1,5 +1,6 @@
-"""Choosing, in one pass and bounded memory, the utterances that stand for a session."""
+"""Choosing and shortening, in one pass and bounded memory, the utterances that stand for a session."""
 
+import string
 from collections import deque
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -13,6 +14,10 @@ KEPT_AT_EACH_END = 5
 
 Item = TypeVar("Item")
 Numbered = tuple[int, Utterance]
+
+TEXT_LIMIT = 1500
+# ASCII only: keys are written in it, and scripts without spaces can then be cut anywhere.
+TOKEN_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 
 
 class EvenSample(Generic[Item]):
@@ -97,3 +102,17 @@ class UtteranceSample:
     def _number(self, utterance: Utterance) -> Numbered:
         self.count += 1
         return self.count, utterance
+
+
+def clip(text: str, around: int = 0, limit: int = TEXT_LIMIT) -> str:
+    """About `limit` characters near `around`. A token at a cut is dropped: half a key cannot be masked."""
+    if len(text) <= limit:
+        return text
+    start = max(0, min(around - limit // 2, len(text) - limit))
+    end = start + limit
+    kept = text[start:end]
+    if start and text[start - 1] in TOKEN_CHARACTERS:
+        kept = kept.lstrip(TOKEN_CHARACTERS)
+    if end < len(text) and text[end] in TOKEN_CHARACTERS:
+        kept = kept.rstrip(TOKEN_CHARACTERS)
+    return f"{'… ' if start else ''}{kept.strip()}{' …' if end < len(text) else ''}".strip()

@@ -1,4 +1,4 @@
-"""Typed access to JSON in which any key may be absent or hold something unexpected."""
+"""Typed access to JSON in which any key may be absent or wrong, and to the tags in a message's text."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -67,3 +67,19 @@ def text_blocks(content: object) -> list[str]:
 
 def visible_text(content: object) -> str:
     return "\n".join(text_blocks(content))
+
+
+def inside_element(text: str, tag: str) -> str | None:
+    _, opened, rest = text.partition(f"<{tag}>")
+    return rest.rsplit(f"</{tag}>", 1)[0] if opened else None
+
+
+def without_elements(text: str, *tags: str) -> str:
+    # Plain searches, because a lazy regular expression is quadratic on tags that are never closed.
+    for tag in tags:
+        kept, position, closing = [], 0, f"</{tag}>"
+        while (start := text.find(f"<{tag}>", position)) >= 0 and (end := text.find(closing, start)) >= 0:
+            kept.append(text[position:start])
+            position = end + len(closing)
+        text = "".join(kept) + text[position:]
+    return text.strip()

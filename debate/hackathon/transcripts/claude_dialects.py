@@ -1,13 +1,20 @@
-"""Claude Code, in which most `user` records are not something a person typed."""
+"""Claude Code's transcripts, and the two dialects that reuse its content blocks."""
 
 import re
 
-from debate.hackathon.transcripts.dialect import DialectReader
-from debate.hackathon.transcripts.markup import inside, without_elements
-from debate.hackathon.transcripts.recorder import Recorder
-from debate.hackathon.transcripts.values import Json, as_count, as_object, as_text, text_blocks, visible_text
+from debate.hackathon.transcripts.recorder import DialectReader, Recorder
+from debate.hackathon.transcripts.values import (
+    Json,
+    as_count,
+    as_object,
+    as_text,
+    inside_element,
+    text_blocks,
+    visible_text,
+    without_elements,
+)
 
-NOTICES = (
+CLAUDE_NOTICES = (
     "<local-command-stdout>",
     "<local-command-stderr>",
     "<bash-input>",
@@ -18,24 +25,34 @@ NOTICES = (
 )
 INJECTED_TAG = re.compile(r"<(system-reminder|local-command-caveat|ide_\w+)>")
 MOST_INJECTED_TAGS = 20
-USAGE_KEYS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+CLAUDE_USAGE_KEYS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
 # Fragments of a message lie close together, so older messages can be forgotten.
 MESSAGES_REMEMBERED = 256
 
 
-def read_user_content(recorder: Recorder, content: object) -> None:
+def _read_user_content(recorder: Recorder, content: object) -> None:
     typed = []
     for block in text_blocks(content):
         text = without_elements(block, *list(dict.fromkeys(INJECTED_TAG.findall(block)))[:MOST_INJECTED_TAGS])
         if text.startswith(("<command-name>", "<command-message>")):
-            name, words = inside(text, "command-name") or "", inside(text, "command-args") or ""
+            name, words = (
+                inside_element(text, "command-name") or "",
+                inside_element(text, "command-args") or "",
+            )
             recorder.slash_command(f"{name.strip()} {words.strip()}".strip())
-        elif text and not text.startswith(NOTICES):
+        elif text and not text.startswith(CLAUDE_NOTICES):
             typed.append(text)
     recorder.prompt("\n".join(typed))
 
 
 class ClaudeCode(DialectReader):
+    """Claude Code, in which most `user` records are not something a person typed."""
+
     dialect = "claude-code"
 
     def __init__(self, recorder: Recorder) -> None:
@@ -68,7 +85,7 @@ class ClaudeCode(DialectReader):
         elif not (
             sidechain or record.get("isMeta") or record.get("isCompactSummary") or "planContent" in record
         ):
-            read_user_content(recorder, message.get("content"))
+            _read_user_content(recorder, message.get("content"))
 
     def _read_assistant(self, message: Json, visible: bool) -> None:
         if message.get("model") == "<synthetic>":
@@ -79,7 +96,7 @@ class ClaudeCode(DialectReader):
             self.recorder.reply(visible_text(message.get("content")), message_id)
         self.read_tool_calls(message.get("content"))
         if usage := as_object(message.get("usage")):
-            self._count_usage(message_id, [as_count(usage.get(key)) for key in USAGE_KEYS])
+            self._count_usage(message_id, [as_count(usage.get(key)) for key in CLAUDE_USAGE_KEYS])
 
     def _count_usage(self, message_id: str, usage: list[int]) -> None:
         """Every fragment repeats its message's usage, and the last one is right."""
@@ -94,3 +111,47 @@ class ClaudeCode(DialectReader):
             self.usage_by_message[message_id] = usage
         if len(self.usage_by_message) > MESSAGES_REMEMBERED:
             del self.usage_by_message[next(iter(self.usage_by_message))]
+
+
+class Droid(DialectReader):
+    """Factory Droid: Claude Code's blocks inside `message` records."""
+
+    dialect = "droid"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        kind = record.get("type")
+        return kind == "session_start" or (kind == "message" and isinstance(record.get("message"), dict))
+
+    def read(self, record: Json) -> None:
+        recorder, message = self.recorder, as_object(record.get("message"))
+        recorder.time(record.get("timestamp"))
+        if record.get("type") == "session_start":
+            recorder.session_id(record.get("id"))
+        elif message.get("role") == "user":
+            _read_user_content(recorder, message.get("content"))
+        elif message.get("role") == "assistant":
+            recorder.model(message.get("model"))
+            recorder.reply(visible_text(message.get("content")))
+            self.read_tool_calls(message.get("content"))
+            recorder.tokens(*map(as_object(message.get("usage")).get, CLAUDE_USAGE_KEYS))
+
+
+class Compact(DialectReader):
+    """Entire's own normal form, which keeps the original agent's tool names and wrappers."""
+
+    dialect = "compact"
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        return "v" in record and "agent" in record and "cli_version" in record
+
+    def read(self, record: Json) -> None:
+        recorder, content = self.recorder, record.get("content")
+        recorder.time(record.get("ts"))
+        if record.get("type") == "user":
+            _read_user_content(recorder, content)
+        elif record.get("type") == "assistant":
+            recorder.reply(visible_text(content), as_text(record.get("id")))
+            self.read_tool_calls(content)
+            recorder.tokens(record.get("input_tokens"), record.get("output_tokens"), 0, 0)
