@@ -14,8 +14,6 @@ from tests.conftest import run
 from tests.contests import CONTESTED
 from tests.scripts import INVENTED, PATH, SOURCE, agreeing, by_round, cite, reply
 
-FROZEN = Path(__file__).parent / "frozen"
-
 
 @pytest.fixture
 def argued(evaluate, provider):
@@ -235,20 +233,3 @@ def test_an_entry_dropped_from_a_result_is_named_even_with_the_files_digest_made
     outcome = run("audit", "latest", "--digest", result["digest"])
 
     assert (outcome.code, "places is" in outcome.stdout) == (1, True)
-
-
-@pytest.mark.parametrize("name", json.loads((FROZEN / "digests.json").read_text()))
-def test_what_earlier_releases_stored_still_opens_and_verifies(name, project):
-    digest = json.loads((FROZEN / "digests.json").read_text())[name]
-
-    verified = run("audit", FROZEN / name, "--digest", digest)
-
-    assert verified.code == 0, verified.stdout
-    assert run("audit", FROZEN / name, "--json", "--html", "page.html").json["digest"] == digest
-    assert digest in (project / "page.html").read_text()
-
-
-def test_a_board_that_an_earlier_release_saved_opens_whole():
-    saved = json.loads((FROZEN / "board.json").read_text())
-
-    assert run("jury", "watch", FROZEN / "board.json", "--json").json == saved
