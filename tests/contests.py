@@ -17,7 +17,7 @@ class Panel:
         shown = re.findall(r'path="(\S*?main\.py)".*\n1\| MARK = "(\w+)"', request.text)
         path, mark = shown[0]
         evidence = [{"path": path, "line": 1, "quote": f'MARK = "{mark}"'}]
-        if "You gather facts" in request.text:
+        if request.kind == "survey":
             found = {"id": "R1", "status": "implemented", "evidence": evidence}
             return {"requirements": [found, {"id": "R2", "status": "missing", "evidence": []}]}
         if len(shown) == 2:

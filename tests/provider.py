@@ -7,13 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 
+KINDS = {"assessments": "turn", "requirements": "survey", "criteria": "spec"}
 STANCES = {"attacker": 1, "maintainer": 2, "user": 3}
 LONGEST_HANG_SECONDS = 30
 
 
 @dataclass
 class Request:
+    """One call. It is told from others by its schema and its structure, so that prompts can be reworded."""
+
     route: str
     body: dict
     headers: dict
@@ -25,21 +29,47 @@ class Request:
         return "\n".join(_texts(parts))
 
     @property
+    def schema(self):
+        """The fields of the reply that is asked for."""
+        return next(_schemas(self.body), {})
+
+    @property
+    def kind(self):
+        """Whether this asks for a "spec", a "survey" or a judge's "turn"."""
+        return next((kind for key, kind in KINDS.items() if key in self.schema), None)
+
+    @property
+    def turn(self):
+        """What is asked of this judge alone: the opening message, from its last level-1 heading on."""
+        if self.kind != "turn":
+            return ""
+        opening = "\n".join(_texts(list(takewhile(lambda message: not _is_reply(message), self._messages))))
+        return opening[opening.rindex("\n# ") + 1 :]
+
+    @property
     def seat(self):
         """0 for a call that is not a judge's."""
-        stance = re.search(r"^Your stance is the (\w+)'s", self.text, re.M)
+        stance = re.search(rf"\b({'|'.join(STANCES)})\b", self.turn.partition("\n## ")[0])
         return STANCES[stance[1]] if stance else 0
 
     @property
     def round(self):
-        number = re.search(r"^# Your turn: rebuttal round (\d)", self.text, re.M)
-        return int(number[1]) if number else 0
+        number = re.search(r"\d", self.turn.partition("\n")[0])
+        return int(number[0]) if number else 0
 
     @property
     def open_items(self):
-        return re.search(r"^(?:Assess every criterion|Answer these items only): (.*?)\.", self.text, re.M)[
-            1
-        ].split(", ")
+        disputed = re.findall(r"^## `(.+?)`", self.turn, re.M)
+        return disputed or self.schema["assessments"]["items"]["properties"]["criterion"]["enum"]
+
+    @property
+    def replies(self):
+        """What the model has said earlier in this turn."""
+        return list(_texts([message for message in self._messages if _is_reply(message)]))
+
+    @property
+    def _messages(self):
+        return self.body.get("messages") or self.body["contents"]
 
 
 @dataclass
@@ -145,6 +175,19 @@ def _texts(node):
             yield from _texts(child)
     elif isinstance(node, dict):
         yield from _texts([node.get(key) for key in ("content", "parts", "text")])
+
+
+def _schemas(node):
+    """Each protocol keeps the schema in a place of its own."""
+    if isinstance(node, dict) and "properties" in node:
+        yield node["properties"]
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _schemas(child)
+
+
+def _is_reply(message):
+    return message.get("role") in ("assistant", "model")
 
 
 def _openai(body, text, read, written):

@@ -58,7 +58,7 @@ def agreeing(request):
 
 
 def with_meta_judge(request):
-    return agreeing(request) if request.seat else DRAFT
+    return DRAFT if request.kind == "spec" else agreeing(request)
 
 
 def by_round(*rounds):

@@ -314,7 +314,7 @@ def test_the_example_is_ranked_with_real_test_counts(project, provider, monkeypa
         ).groups()
         evidence = [{"path": path, "line": int(line), "quote": quote}]
         scores = dict.fromkeys(DIMENSIONS, 4) | {
-            "dead_code": 2 if "TODO" in request.text.partition("# The work")[2] else 5
+            "dead_code": 2 if "TODO" in request.text.partition("<file-")[2] else 5
         }
         return {
             "assessments": [{"criterion": c, "score": s, "evidence": evidence} for c, s in scores.items()],

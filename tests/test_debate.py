@@ -115,7 +115,7 @@ def test_every_round_shares_one_schema_and_one_prefix(evaluate, provider, route)
 
     evaluate(model=MODELS[route])
 
-    assert len({request.text.partition("# Your turn")[0] for request in provider.requests}) == 1
+    assert len({request.text.partition(request.turn)[0] for request in provider.requests}) == 1
     rest = [{k: v for k, v in r.body.items() if k not in ("messages", "contents")} for r in provider.requests]
     assert rest == rest[:1] * 6
     assert '"assessments"' in json.dumps(

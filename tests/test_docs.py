@@ -71,11 +71,11 @@ def parse(command, arguments):
 
 def any_role(request):
     """A reply for any subject. Judge 1 is harsh on security, so that there is a dispute to look at."""
-    if "You write the spec" in request.text:
+    if request.kind == "spec":
         names = ("correctness", "security", "maintainability")
         criteria = [{"id": name, "description": "It is sound.", "weight": 1, "levels": []} for name in names]
         return {"criteria": criteria, "checklist": []}
-    if "You gather facts" in request.text:
+    if request.kind == "survey":
         return {"requirements": []}
     shown = re.search(r'path="(.*?)".*\n(?:.*\n)*?(\d+)\+?\| (.*\w.{5,})', request.text)
     evidence = {"path": shown[1], "line": int(shown[2]), "quote": shown[3]}

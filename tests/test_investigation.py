@@ -18,7 +18,7 @@ def look(action, argument, line=1):
 
 
 def has_looked(request):
-    return "You may now cite it" in request.text
+    return any('"action"' in said for said in request.replies)
 
 
 @pytest.fixture(autouse=True)

@@ -88,7 +88,7 @@ def test_a_turn_that_fails_half_way_keeps_the_calls_it_paid_for(evaluate, provid
 
     assert evaluate().json["usage"]["calls"] == 4
     [request] = provider.requests
-    assert "one more try" in request.text
+    assert [INVENTED["quote"] in said for said in request.replies] == [True]
 
 
 def test_two_commands_at_once_share_one_run(project, provider):
