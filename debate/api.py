@@ -17,8 +17,8 @@ from debate.engine.presenter import Notices
 from debate.evaluation import Job, run_job
 from debate.hackathon.board import Board
 from debate.hackathon.judging import Jury
+from debate.hackathon.rubric import event_from
 from debate.hackathon.saved import open_saved
-from debate.hackathon.terms import event_from
 from debate.protocol.result import Result
 from debate.protocol.settings import Options, Settings
 

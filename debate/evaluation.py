@@ -16,10 +16,9 @@ from debate.protocol.result import Result
 from debate.protocol.settings import Settings
 from debate.protocol.spec import Spec
 from debate.subject.capture import Subject, capture, capture_diff
-from debate.subject.kind import kind_of
 from debate.subject.project import project_around
 from debate.subject.source import given_path, real_path
-from debate.subject.task import read_task
+from debate.subject.task import kind_of, read_task
 
 MOST_PATHS_NAMED = 40
 

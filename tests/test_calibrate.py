@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from debate.calibration.dataset import read_rows
-from debate.calibration.statistics import estimate, krippendorff_alpha, mean, spearman
+from debate.calibration.measures import estimate, krippendorff_alpha, mean, spearman
 from tests.conftest import panel_flags, run
 from tests.provider import Fault
 from tests.scripts import reply

@@ -12,8 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from debate.hackathon.grades import grade
-from debate.hackathon.rubric import load_rubric
+from debate.hackathon.rubric import grade, load_rubric
 from tests import events
 from tests.conftest import CHECKOUT, panel_flags, run
 from tests.provider import Fault

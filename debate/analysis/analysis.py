@@ -1,16 +1,14 @@
 """Running every analyser over a snapshot, with one syntax tree in memory at a time."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from debate.analysis.duplication import Copies
+from debate.analysis.checks import RepeatedBlocks, UnusedNames, find_faults, lint_python, read_comments
 from debate.analysis.facts import Complexity, Facts, Function, LanguageShare, Structure, Testing
-from debate.analysis.faults import find_faults
 from debate.analysis.injections import find_injections
-from debate.analysis.leftovers import UnusedNames, read_comments
-from debate.analysis.paths import is_illustration, is_test
 from debate.analysis.rulebook import Notice, language_of
 from debate.analysis.syntax import Source, TooDeepError, field_text
 from debate.protocol.snapshot import Document, Finding, Skipped, Snapshot
@@ -19,16 +17,25 @@ from debate.subject.source import given_path
 
 MOST_COMPLEXITY = 15
 WORST_LISTED = 5
-TANGLED = Notice(
+COMPLEX_FUNCTION = Notice(
     id="complex-function",
     category="complexity",
     message="`{}` has a cyclomatic complexity of {}, which is hard to follow and test; split it.",
 )
 GRAVEST_FIRST = ("secret", "security", "injection", "correctness", "error_handling", "complexity")
 
+TEST_PATH = re.compile(
+    r"(?:^|/)(?:(?i:tests?)|__tests__|spec|e2e)/"
+    r"|(?:^|/)(?:test_[^/]*\.py|tests?\.\w+|conftest\.py|Test[A-Z]\w*\.java)$"
+    r"|(?:_tests?\.\w+|[.-](?:test|spec)\.[cm]?[jt]sx?|(?:Tests?|[a-z]IT)\.java)$"
+)
+SAMPLE_PATH = re.compile(
+    r"(?i)(?:^|/)(?:_*(?:fixtures?|mocks?)_*|testdata|docs?)/|\.(?:md|mdx|rst|example|sample)$"
+)
+
 
 def analyse(snapshot: Snapshot) -> Facts:
-    return Analysis(snapshot).run()
+    return _Analysis(snapshot).run()
 
 
 def facts_of(paths: Sequence[str | Path], left_out: Collection[Path] = ()) -> Facts:
@@ -36,12 +43,12 @@ def facts_of(paths: Sequence[str | Path], left_out: Collection[Path] = ()) -> Fa
     return analyse(capture([given_path(path) for path in paths], Path.cwd(), left_out).snapshot)
 
 
-class Analysis:
+class _Analysis:
     def __init__(self, snapshot: Snapshot) -> None:
         self.documents = snapshot.judged
         self.findings, self.gaps = list(snapshot.findings), list(snapshot.skipped)
         self.functions: list[Function] = []
-        self.copies, self.unused = Copies(), UnusedNames(self.documents)
+        self.repeats, self.unused = RepeatedBlocks(), UnusedNames(self.documents)
         self.python: dict[str, str] = {}
         self.cases: dict[str, int] = {}
         self.types = 0
@@ -50,9 +57,7 @@ class Analysis:
         for document in self.documents:
             self._read(document)
         if self.python:
-            from debate.analysis.python_lint import lint
-
-            findings, gaps = lint(self.python)
+            findings, gaps = lint_python(self.python)
             self.findings += findings
             self.gaps += gaps
         return Facts(
@@ -60,8 +65,8 @@ class Analysis:
             structure=self._structure(),
             complexity=_complexity(self.functions),
             tests=Testing(files=list(self.cases), cases=sum(self.cases.values())),
-            duplication=self.copies.total(),
-            findings=_ordered(self.findings + self.copies.findings + self.unused.findings()),
+            duplication=self.repeats.total(),
+            findings=_ordered(self.findings + self.repeats.findings + self.unused.findings()),
             not_analysed=sorted(self.gaps, key=lambda gap: gap.path),
         )
 
@@ -82,7 +87,7 @@ class Analysis:
         self.functions += functions
         self.types += len(source.of_kind(language.types))
         self.findings += [
-            TANGLED.at(path, function.line, function.name, function.complexity)
+            COMPLEX_FUNCTION.at(path, function.line, function.name, function.complexity)
             for function in functions
             if function.complexity > MOST_COMPLEXITY
         ]
@@ -94,10 +99,10 @@ class Analysis:
             self.python[path] = source.text
         cases = sum(not source.in_string(match.start()) for match in language.test_case.finditer(source.code))
         # Rust keeps its tests beside the code.
-        if is_test(path) or (cases and language.id == "rust"):
+        if _is_test(path) or (cases and language.id == "rust"):
             self.cases[path] = cases
-        if not is_test(path):
-            self.copies.add(source)
+        if not _is_test(path):
+            self.repeats.add(source)
 
     def _structure(self) -> Structure:
         folders = [posixpath.dirname(document.path).split("/") for document in self.documents]
@@ -113,7 +118,7 @@ class Analysis:
 
 def _functions(source: Source) -> Iterator[Function]:
     for routine in source.routines:
-        start, end, _, node = routine.place
+        start, end, _, node = routine.element
         name = field_text(node, "name")
         if not name and (holder := node.prev()) and holder.kind() in ("=", ":") and (label := holder.prev()):
             name = label.text() if "identifier" in label.kind() else ""
@@ -150,12 +155,21 @@ def _ordered(findings: list[Finding]) -> list[Finding]:
         return finding.mildness, order, finding.path, finding.line, finding.rule, finding.message
 
     kept: dict[tuple[str, int, str], Finding] = {}
-    for finding in sorted(map(_tempered, findings), key=rank):
+    for finding in sorted(map(_lowered_in_samples, findings), key=rank):
         kept.setdefault((finding.path, finding.line, finding.rule), finding)
     return list(kept.values())
 
 
-def _tempered(finding: Finding) -> Finding:
-    if finding.severity == "high" and is_illustration(finding.path):
+def _lowered_in_samples(finding: Finding) -> Finding:
+    if finding.severity == "high" and _is_sample(finding.path):
         return finding.model_copy(update={"severity": "medium"})
     return finding
+
+
+def _is_test(path: str) -> bool:
+    return bool(TEST_PATH.search(path))
+
+
+def _is_sample(path: str) -> bool:
+    """Tests, fixtures and documentation hold unsafe code and made-up keys on purpose."""
+    return _is_test(path) or bool(SAMPLE_PATH.search(path))

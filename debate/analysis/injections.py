@@ -7,7 +7,7 @@ from functools import cache
 from ast_grep_py import SgNode
 
 from debate.analysis.rulebook import Danger, Sink, sinks
-from debate.analysis.syntax import Place, Source, field_text
+from debate.analysis.syntax import Element, Source, field_text
 from debate.analysis.taint import (
     CLEAN,
     UNKNOWN,
@@ -43,22 +43,22 @@ TARGETS = {"identifier", "shorthand_property_identifier_pattern", "attribute", "
 
 def find_injections(source: Source) -> Iterator[Finding]:
     language, rules = source.language, sinks(source.language.id)
-    names = {place: called_name(place.node) for place in source.of_kind(language.calls)}
+    names = {element: called_name(element.node) for element in source.of_kind(language.calls)}
     if rules.keys().isdisjoint(names.values()):
         return
     flow, in_file = Flow(source), cache(lambda pattern: bool(pattern.search(source.code)))
-    for place in source.places:
-        flow.reach(place, names.get(place, ""))
-        for sink in rules.get(names.get(place, ""), ()):
+    for element in source.elements:
+        flow.reach(element, names.get(element, ""))
+        for sink in rules.get(names.get(element, ""), ()):
             if sink.file is None or in_file(sink.file):
-                yield from _check(sink, place, flow)
+                yield from _check(sink, element, flow)
 
 
-def _check(sink: Sink, place: Place, flow: "Flow") -> Iterator[Finding]:
-    call = call_of(place.node)
+def _check(sink: Sink, element: Element, flow: "Flow") -> Iterator[Finding]:
+    call = call_of(element.node)
     if sink.callee and not sink.callee.fullmatch(call.callee):
         return
-    if sink.call and not sink.call.search(place.node.text()):
+    if sink.call and not sink.call.search(element.node.text()):
         return
     given = call.arguments if sink.argument == "all" else call.arguments[sink.argument : sink.argument + 1]
     values = [flow.value(argument) for argument in given]
@@ -99,29 +99,29 @@ class Flow(Tracker):
     def __init__(self, source: Source) -> None:
         super().__init__(source.language)
         self.source = source
-        self._open: list[Place] = []
+        self._open: list[Element] = []
 
-    def reach(self, place: Place, called: str) -> None:
-        while self._open and self._open[-1].end <= place.start:
+    def reach(self, element: Element, called: str) -> None:
+        while self._open and self._open[-1].end <= element.start:
             self._leave(self._open.pop())
         language = self.language
-        if place.kind in language.functions:
-            self._enter(place.node)
-        elif place.kind in language.guards:
-            self._trust(field_text(place.node, "condition") or place.node.text())
-        elif place.kind in language.assignments and place.kind in language.branches:
-            self._assign(place)
+        if element.kind in language.functions:
+            self._enter(element.node)
+        elif element.kind in language.guards:
+            self._trust(field_text(element.node, "condition") or element.node.text())
+        elif element.kind in language.assignments and element.kind in language.branches:
+            self._assign(element)
         elif called:
-            self._mutate(place.node, called)
-        if place.kind in (*language.functions, *language.branches, *language.assignments):
-            self._open.append(place)
+            self._mutate(element.node, called)
+        if element.kind in (*language.functions, *language.branches, *language.assignments):
+            self._open.append(element)
 
-    def _leave(self, place: Place) -> None:
-        if place.kind in self.language.functions:
+    def _leave(self, element: Element) -> None:
+        if element.kind in self.language.functions:
             self.variables = self.variables.parents
-        elif place.kind not in self.language.branches:
+        elif element.kind not in self.language.branches:
             # Only now, since the right-hand side still sees the old value.
-            self._assign(place)
+            self._assign(element)
 
     def _enter(self, function: SgNode) -> None:
         self.variables = self.variables.new_child()
@@ -156,18 +156,18 @@ class Flow(Tracker):
     def _trust(self, condition: str) -> None:
         self.variables.update(dict.fromkeys(checked_names(condition), CLEAN))
 
-    def _assign(self, place: Place) -> None:
-        target, given = map(place.node.field, self.language.assignments[place.kind])
+    def _assign(self, element: Element) -> None:
+        target, given = map(element.node.field, self.language.assignments[element.kind])
         if target is None or given is None:
             return
         value, old = self.value(given), self.variables.get(target.text())
-        if NUMERIC_TYPE.fullmatch(field_text(place.node, "type")[:200]):
+        if NUMERIC_TYPE.fullmatch(field_text(element.node, "type")[:200]):
             value = CLEAN
-        elif field_text(place.node, "operator") == "+=":
+        elif field_text(element.node, "operator") == "+=":
             value = joined([old or UNKNOWN, value])
         elif (
             old
-            and "assignment" in place.kind
+            and "assignment" in element.kind
             and self._open
             and self._open[-1].kind in self.language.branches
         ):

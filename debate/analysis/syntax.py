@@ -22,7 +22,7 @@ class TooDeepError(Exception):
     pass
 
 
-class Place(NamedTuple):
+class Element(NamedTuple):
     """A node, with offsets in characters."""
 
     start: int
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 @dataclass
 class Routine:
-    place: Place
+    element: Element
     complexity: int = 1
 
 
@@ -42,23 +42,23 @@ class Source:
         self.path, self.language = document.path, language
         self.text = "\n".join(line if len(line) <= LONGEST_LINE else "" for line in document.lines) + "\n"
         self.root = SgRoot(self.text, language.grammars[PurePosixPath(self.path).suffix.lower()]).root()
-        self.places: list[Place] = []
+        self.elements: list[Element] = []
         self.routines: list[Routine] = []
         self._breaks = [match.start() for match in re.finditer("\n", self.text)]
         self._index()
         self.comments = self.of_kind(language.comments)
-        # Why part of the file was passed over, if it was.
+        # Why part of the file was skipped, if it was.
         self.gap = ""
         if max(map(len, document.lines)) > LONGEST_LINE:
             self.gap = f"has lines of over {LONGEST_LINE:,} characters, which were passed over"
         elif errors := self.of_kind(["ERROR"]):
             self.gap = f"could not be parsed at line {self.line(errors[0].start)}; the rest was analysed"
 
-    def of_kind(self, kinds: list[str]) -> list[Place]:
-        return [place for place in self.places if place.kind in kinds]
+    def of_kind(self, kinds: list[str]) -> list[Element]:
+        return [element for element in self.elements if element.kind in kinds]
 
-    def select(self, rule: Any) -> list[Place]:
-        return [_place(node) for node in self.root.find_all(**rule)]
+    def select(self, rule: Any) -> list[Element]:
+        return [_element(node) for node in self.root.find_all(**rule)]
 
     def line(self, offset: int) -> int:
         return bisect_left(self._breaks, offset) + 1
@@ -95,19 +95,19 @@ class Source:
         kinds |= {*language.strings, *language.calls, *language.guards, *language.assignments}
         around: list[tuple[int, Routine | None]] = []
         for node in self.root.find_all(any=[{"kind": kind} for kind in (*kinds, *language.nesting)]):
-            place = _place(node)
-            while around and around[-1][0] <= place.start:
+            element = _element(node)
+            while around and around[-1][0] <= element.start:
                 around.pop()
             if len(around) >= DEEPEST:
                 raise TooDeepError
             routine = around[-1][1] if around else None
-            if place.kind in language.functions:
-                self.routines.append(routine := Routine(place))
-            elif routine and (place.kind in language.branches or _short_circuits(place)):
+            if element.kind in language.functions:
+                self.routines.append(routine := Routine(element))
+            elif routine and (element.kind in language.branches or _short_circuits(element)):
                 routine.complexity += 1
-            around.append((place.end, routine))
-            if place.kind in kinds:
-                self.places.append(place)
+            around.append((element.end, routine))
+            if element.kind in kinds:
+                self.elements.append(element)
 
 
 def field_text(node: SgNode, name: str) -> str:
@@ -115,10 +115,10 @@ def field_text(node: SgNode, name: str) -> str:
     return child.text() if child else ""
 
 
-def _place(node: SgNode) -> Place:
+def _element(node: SgNode) -> Element:
     span = node.range()
-    return Place(span.start.index, span.end.index, node.kind(), node)
+    return Element(span.start.index, span.end.index, node.kind(), node)
 
 
-def _short_circuits(place: Place) -> bool:
-    return place.kind == "binary_expression" and field_text(place.node, "operator") in LOGICAL_OPERATORS
+def _short_circuits(element: Element) -> bool:
+    return element.kind == "binary_expression" and field_text(element.node, "operator") in LOGICAL_OPERATORS

@@ -30,29 +30,10 @@ NUMERIC_CALL = re.compile(
 FORMATTERS = {"format", "formatted", "Sprintf", "Sprint", "concat", "append", "join", "Join", "replace"}
 # What these return holds their arguments' text.
 CARRIERS = {
-    *(
-        "str",
-        "String",
-        "string",
-        "text",
-        "dedent",
-        "loads",
-        "unquote",
-        "decodeURIComponent",
-        "valueOf",
-        "from",
-    ),
-    *(
-        "TrimSpace",
-        "ToLower",
-        "ToUpper",
-        "ReadAll",
-        "NewReader",
-        "NewScanner",
-        "NewDecoder",
-        "Scanner",
-        "URL",
-    ),
+    *("str", "String", "string", "text", "dedent"),
+    *("loads", "unquote", "decodeURIComponent", "valueOf", "from"),
+    *("TrimSpace", "ToLower", "ToUpper", "ReadAll", "NewReader"),
+    *("NewScanner", "NewDecoder", "Scanner", "URL"),
     *("BufferedReader", "InputStreamReader", "StringBuilder", "StringBuffer", "b64decode", "resolve", "Path"),
     *("compile", "Some", "Ok", "asList", "of"),
 }
@@ -229,7 +210,9 @@ class Tracker:
             return CLEAN
         if SCHEMA.match(text) and call.name not in VALIDATORS:
             fields = re.findall(rf"\b(\w++):\s*+{FREE_TEXT}", text)
-            return Value(free=frozenset(fields + [""] * bool(re.match(FREE_TEXT, text))))
+            if re.match(FREE_TEXT, text):
+                fields.append("")
+            return Value(free=frozenset(fields))
         receiver = self.value(call.receiver)
         # `req.query.page.trim()` also starts like input, but its receiver already says all that is known.
         if receiver.origin in (Origin.UNKNOWN, Origin.PARAMETER) or call.receiver is None:

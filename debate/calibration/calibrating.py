@@ -5,8 +5,7 @@ from pathlib import Path
 
 from debate.bus.spec_file import find_spec
 from debate.calibration import measures
-from debate.calibration.blinding import SUFFIXES, in_blind_order, samples_of
-from debate.calibration.dataset import Row, read_rows
+from debate.calibration.dataset import SUFFIXES, Row, in_blind_order, read_rows, samples_of
 from debate.calibration.report import Calibration, Pairwise, RowStatus, ScoredRow, Scores
 from debate.engine.engine import Engine
 from debate.engine.presenter import Plan, Progress

@@ -1,4 +1,4 @@
-"""Reading labelled rows from a JSONL file."""
+"""Reading labelled rows from a JSONL file, and hiding their labels from the judges."""
 
 import re
 from dataclasses import dataclass
@@ -9,14 +9,31 @@ from typing import Annotated
 from pydantic import BeforeValidator, ConfigDict, ValidationError
 
 from debate.protocol.errors import InputError, explain
-from debate.protocol.record import Record, not_boolean
+from debate.protocol.record import Record, digest, not_boolean
 from debate.protocol.text import with_plain_newlines
+from debate.subject.capture import Collector, Subject
 from debate.subject.source import UnreadableError, decode
 from debate.subject.task import read_task
 
 SHAPES = "a row has task, good and bad, or task, solution and grade"
 # `suite/python/34` and `suite/34/model` are both problem 34 of `suite`.
 NUMBERED_ID = re.compile(r"([^/]+)/(?:[^/]+/)*?(\d+)(?:/.*)?")
+
+SUFFIXES = {
+    "bash": "sh",
+    "c#": "cs",
+    "c++": "cpp",
+    "csharp": "cs",
+    "golang": "go",
+    "javascript": "js",
+    "kotlin": "kt",
+    "python": "py",
+    "ruby": "rb",
+    "rust": "rs",
+    "shell": "sh",
+    "typescript": "ts",
+}
+SUFFIXES |= {name: name for name in ("c", "java", "lua", "php", "scala", "sql", "swift", *SUFFIXES.values())}
 
 
 class _Fields(Record):
@@ -104,3 +121,32 @@ def _row(line: int, fields: _Fields, problem_of_task: dict[str, str]) -> Row:
         solutions={name: with_plain_newlines(getattr(fields, name)) for name in needed if name != "grade"},
         grade=None if is_pair else fields.grade,
     )
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What a judge may know of a solution: its task, its language and its text."""
+
+    task: str
+    file_name: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        """From the content alone, so that it says nothing of the label and survives edits to other rows."""
+        return f"sample-{digest(self.task, self.file_name, self.text)[:12]}"
+
+    def subject(self) -> Subject:
+        collector = Collector(Path.cwd())
+        collector.add(self.file_name, self.text)
+        return collector.subject(self.name, self.name)
+
+
+def samples_of(row: Row) -> dict[str, Sample]:
+    suffix = SUFFIXES.get(row.language, "txt")
+    return {field: Sample(row.task, f"solution.{suffix}", text) for field, text in row.solutions.items()}
+
+
+def in_blind_order(rows: list[Row]) -> list[Sample]:
+    """Each distinct solution once. In the file's order, every other turn would be a good one."""
+    return sorted({sample for row in rows for sample in samples_of(row).values()}, key=lambda s: s.name)

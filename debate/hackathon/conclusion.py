@@ -15,11 +15,9 @@ from debate.hackathon.board import (
     Report,
     RunInfo,
 )
-from debate.hackathon.debated import cited_warning, debated_lens
-from debate.hackathon.grades import debated_scores, grade
-from debate.hackathon.rubric import INTEGRITY, EventRubric
-from debate.hackathon.subject import anchor
-from debate.hackathon.submission import Event, Profile
+from debate.hackathon.debated import anchor, cited_warning, debated_lens
+from debate.hackathon.rubric import INTEGRITY, Event, EventRubric, debated_scores, grade
+from debate.hackathon.submission import Profile
 from debate.protocol.ranking import Entry, StoredRanking
 from debate.protocol.text import count, figure, sentence
 from debate.ranking.order import Formula

@@ -16,7 +16,8 @@ from debate.engine.runs import Matter
 from debate.hackathon.board import Board, RunInfo
 from debate.hackathon.conclusion import NO_PANEL, Terms, conclude, field_of
 from debate.hackathon.intake.add import not_added
-from debate.hackathon.submission import Event, Submission, examine, unreadable
+from debate.hackathon.rubric import Event
+from debate.hackathon.submission import Submission, examine, unreadable
 from debate.hackathon.summary import summary
 from debate.judges import prompts
 from debate.protocol.errors import InputError

@@ -8,8 +8,7 @@ from pydantic import ValidationError
 from debate.bus.ranking import RankingFiles
 from debate.bus.store import Store
 from debate.hackathon.board import Board, Excluded, Ranked, Report
-from debate.hackathon.grades import grade
-from debate.hackathon.rubric import EventRubric, load_rubric
+from debate.hackathon.rubric import EventRubric, grade, load_rubric
 from debate.protocol.errors import InputError, explain
 
 LARGEST_BYTES = 200_000_000

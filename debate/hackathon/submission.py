@@ -2,16 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from debate.analysis.analysis import analyse
 from debate.hackathon.board import Deterministic, Lens
+from debate.hackathon.debated import history_documents
 from debate.hackathon.history.model import History
 from debate.hackathon.history.reader import read_history
 from debate.hackathon.lenses import measure
-from debate.hackathon.rubric import EventRubric
-from debate.hackathon.subject import history_documents
+from debate.hackathon.rubric import Event
 from debate.protocol.errors import InputError
 from debate.protocol.record import Record
 from debate.protocol.snapshot import Finding, Snapshot
@@ -20,6 +19,7 @@ from debate.subject.capture import Collector, Subject
 from debate.subject.screening import mask
 
 MOST_FINDINGS = 15
+CODE_NOT_READ = "The code could not be read, so it is unknown, not absent: give no evidence for it."
 # Tools' own folders, and the names under which the history is shown, which a team must not be able to fake.
 NOT_THE_TEAMS_WORK = (
     ".entire",
@@ -31,14 +31,6 @@ NOT_THE_TEAMS_WORK = (
     "(sessions)",
     "(history)",
 )
-
-
-class Event(Record):
-    """The terms on which every team is judged."""
-
-    rubric: EventRubric
-    started_at: datetime | None = None
-    ended_at: datetime | None = None
 
 
 class Profile(Record):
@@ -73,16 +65,13 @@ def examine(folder: Path, event: Event, specs_dir: Path, for_panel: bool) -> Sub
         collector, code = Collector(folder), Snapshot(documents=[])
         warnings.append(f"The code was not read: {error}")
     facts = analyse(code)
-    unseen = ["The code could not be read, so it is unknown, not absent: give no evidence for it."] * (
-        not code.documents
-    )
     subject = None
     if for_panel and (code.documents or history.sessions):
         for path, text in history_documents(history).items():
             collector.add(path, text)
-        subject = (
-            _blind(collector, facts.findings, unseen or facts.summary()) if collector.documents else None
-        )
+        if collector.documents:
+            summary = facts.summary() if code.documents else [CODE_NOT_READ]
+            subject = _anonymous_subject(collector, facts.findings, summary)
 
     noticed = subject.snapshot.findings if subject else facts.findings
     warnings += [f"{f.path}:{f.line}: {f.message}" for f in noticed if f.category == "injection"][:5]
@@ -124,7 +113,7 @@ def unreadable(name: str, source: str, reason: str, event: Event) -> Submission:
     return Submission(profile, None)
 
 
-def _blind(collector: Collector, findings: list[Finding], facts: list[str]) -> Subject:
+def _anonymous_subject(collector: Collector, findings: list[Finding], facts: list[str]) -> Subject:
     whole = collector.subject("", "")
     in_history = [finding for finding in whole.snapshot.findings if finding.path.startswith("(")]
     snapshot = Snapshot(
@@ -139,11 +128,11 @@ def _blind(collector: Collector, findings: list[Finding], facts: list[str]) -> S
 
 def _pitch(code: Snapshot) -> str:
     """The README's first paragraph of prose, less anything that speaks to a judge."""
-    pleas = {(finding.path, finding.line) for finding in code.findings if finding.category == "injection"}
+    injected = {(finding.path, finding.line) for finding in code.findings if finding.category == "injection"}
     for document in code.documents:
         if re.fullmatch(r"(?i)readme(\.\w+)?", document.path):
             lines = (
-                line for at, line in enumerate(document.lines[:60], 1) if (document.path, at) not in pleas
+                line for at, line in enumerate(document.lines[:60], 1) if (document.path, at) not in injected
             )
             prose = "\n".join(line if line[:1].isalnum() else "" for line in lines)
             return one_line(prose.strip().partition("\n\n")[0], 300)

@@ -32,7 +32,8 @@ def public(source: str) -> str:
     if not url or url["scheme"].lower() == "file":
         return source
     user = (url["login"] or "").partition(":")[0] if url["scheme"].lower() == "ssh" else ""
-    return f"{url['scheme']}://{user}{'@' * bool(user)}{url['rest'].partition('?')[0]}"
+    login = f"{user}@" if user else ""
+    return f"{url['scheme']}://{login}{url['rest'].partition('?')[0]}"
 
 
 def clone(source: str, destination: Path, refspecs: Sequence[str] = ()) -> None:

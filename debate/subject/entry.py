@@ -12,8 +12,7 @@ from debate.protocol.record import digest
 from debate.protocol.snapshot import GitFigures
 from debate.subject.capture import Collector, Subject, capture, capture_diff
 from debate.subject.clone import BRANCHES, check_out, clone, is_url, public
-from debate.subject.figures import branch_tips, current_branch, main_branch, measure
-from debate.subject.git import GitError, git_text, is_bare
+from debate.subject.git import GitError, branch_tips, current_branch, git_text, is_bare, main_branch, measure
 from debate.subject.source import given_path, real_path
 
 # A checkout often holds a branch only as origin's.

@@ -6,10 +6,12 @@ here, with hooks, the file monitor and every transport switched off.
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from debate.protocol.errors import InputError
+from debate.protocol.snapshot import GitFigures
 
 GUARDS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "safe.directory=*")
 ENVIRONMENT = {
@@ -23,6 +25,8 @@ ENVIRONMENT = {
     "LC_ALL": "C",
 }
 TIMEOUT_SECONDS = 600
+
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 class GitError(InputError):
@@ -89,3 +93,53 @@ def tracked_under(folder: Path) -> list[str]:
         return git_list(folder, "ls-files", "-z")
     except GitError:
         return []
+
+
+def current_branch(repository: Path) -> str | None:
+    with suppress(GitError):
+        return git_text(repository, "symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+    return None
+
+
+def branch_tips(repository: Path, namespaces: Sequence[str]) -> dict[str, str]:
+    """Each branch's commit. Of two with one name, that in the earlier namespace counts."""
+    listing = git_text(repository, "for-each-ref", "--format=%(refname) %(objectname)", *namespaces)
+    refs = [line.rpartition(" ") for line in listing.split("\n")]
+    return {
+        name.removeprefix(namespace): commit
+        for namespace in reversed(namespaces)
+        for name, _, commit in refs
+        if name.startswith(namespace) and name != f"{namespace}HEAD"
+    }
+
+
+def main_branch(tips: dict[str, str]) -> str | None:
+    return next((name for name in MAIN_BRANCHES if name in tips), None)
+
+
+def measure(repository: Path, base: str | None, tips: dict[str, str]) -> GitFigures:
+    """What HEAD adds to the branch `base`, or all of its history without one."""
+    branch = current_branch(repository)
+    try:
+        head = git_text(repository, "rev-parse", "--verify", "HEAD^{commit}")
+    except GitError:
+        return GitFigures(branch=branch)
+    if base:
+        start, span = tips[base], f"{tips[base]}..{head}"
+        with suppress(GitError):
+            start = git_text(repository, "merge-base", start, head)
+    else:
+        start, span = git_text(repository, "hash-object", "-t", "tree", "--stdin"), head
+    plain = ("--no-textconv", "--no-ext-diff", "--no-renames")
+    changes = git_list(repository, "diff-tree", "-r", "-z", "--numstat", *plain, start, head, "--")
+    # A binary file has dashes for counts.
+    lines = [[int(n) if n.isdigit() else 0 for n in change.split("\t")[:2]] for change in changes]
+    return GitFigures(
+        branch=branch,
+        head=head,
+        base=base,
+        commits=int(git_text(repository, "rev-list", "--count", span, "--")),
+        files_changed=len(changes),
+        lines_added=sum(added for added, _ in lines),
+        lines_removed=sum(removed for _, removed in lines),
+    )

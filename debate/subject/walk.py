@@ -88,7 +88,8 @@ def _read_rules(folder: Path, name: str) -> Rules:
 
 def _ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
     for base, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
+        name = path.relative_to(base).as_posix()
+        ignored = spec.check_file(f"{name}/" if is_folder else name).include
+        if ignored is not None:
+            return ignored
     return False

@@ -49,7 +49,7 @@ def get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
         return _saved(own["path"], any(terms), flags["specs_dir"])
 
     from debate.hackathon.judging import Jury
-    from debate.hackathon.terms import event_from
+    from debate.hackathon.rubric import event_from
     from debate.views.progress import TerminalProgress, show_plan
 
     with TerminalProgress() as progress:
