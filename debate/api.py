@@ -4,27 +4,28 @@ import logging
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from debate.analysis.analysis import facts_of
 from debate.analysis.facts import Facts
 from debate.calibration.calibrating import run_calibration
 from debate.calibration.report import Calibration
-from debate.comparison.comparing import Comparer, Contestants
+from debate.comparison.comparing import Comparer
 from debate.comparison.result import Comparison
 from debate.engine.configuration import load_settings
-from debate.engine.presenter import Notices
-from debate.evaluation import Job, run_job
+from debate.engine.engine import Engine
+from debate.evaluation import requests_for
 from debate.hackathon.board import Board
 from debate.hackathon.judging import Jury
 from debate.hackathon.rubric import event_from
 from debate.hackathon.saved import open_saved
 from debate.protocol.result import Result
 from debate.protocol.settings import Options, Settings
+from debate.views.presenter import QuietPresenter
 
 Paths = str | Path | Sequence[str | Path]
 
-_LOGGED = Notices(logging.getLogger("debate").warning)
+_LOGGED = QuietPresenter(logging.getLogger("debate").warning)
 
 
 def evaluate(
@@ -41,7 +42,7 @@ def evaluate(
     Raises InputError for unusable input, and UnfinishedError if no judge could start. If a judge goes
     missing later, the result's status is "incomplete". Either way, calling again resumes.
     """
-    return run_job(Job(_listed(paths), task, spec, rubric, diff), _settings(options), _LOGGED)[0]
+    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff)[0]
 
 
 def evaluate_each(
@@ -54,7 +55,7 @@ def evaluate_each(
     **options: Unpack[Options],
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
-    return run_job(Job(_listed(paths), task, spec, rubric, diff, each=True), _settings(options), _LOGGED)
+    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, each=True)
 
 
 def compare(
@@ -70,8 +71,18 @@ def compare(
     **options: Unpack[Options],
 ) -> Comparison:
     """Rank implementations of the requirements document `spec`. Raises as `evaluate` does."""
-    job = Contestants(spec, list(map(str, entries)), labels, weights, branch, rubric, top, test_command)
-    return Comparer(job, _settings(options), _LOGGED).compare()
+    return Comparer(
+        _settings(options),
+        _LOGGED,
+        spec,
+        list(map(str, entries)),
+        labels=labels,
+        weights=weights,
+        branch=branch,
+        rubric=rubric,
+        top=top,
+        test_command=test_command,
+    ).compare()
 
 
 def rank_submissions(
@@ -102,6 +113,13 @@ def calibrate(
 ) -> Calibration:
     """Measure a panel on labelled pairs or graded code."""
     return run_calibration(Path(data), _settings(options), _LOGGED, limit, spec)
+
+
+def _judge(options: Options, paths: Paths, **subject: Any) -> list[Result]:
+    settings = _settings(options)
+    requests = requests_for(_listed(paths), left_out=[settings.specs_dir], **subject)
+    with Engine(settings, _LOGGED, len(requests)) as engine:
+        return engine.judge(requests)
 
 
 def _settings(options: Options) -> Settings:

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from debate.protocol.call import Usage
 from debate.protocol.debate import replay
 from debate.protocol.evidence import Citation, Evidence, check
 from debate.protocol.position import Answer, Assessment, Objection, Position
@@ -74,7 +73,7 @@ def debates(draw):
 
 
 def result_of(spec, positions):
-    return conclude(REQUEST, Snapshot(documents=[]), replay(spec, positions), Usage())
+    return conclude(REQUEST, Snapshot(documents=[]), replay(spec, positions))
 
 
 @given(debates())

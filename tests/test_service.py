@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from debate.protocol.settings import Settings
 from debate.service.service import Service
+from debate.views.presenter import QuietPresenter
 from tests.conftest import panel_flags, run
 from tests.processes import start, wait_until
 from tests.provider import Fault
@@ -23,7 +24,9 @@ def serving(provider, **settings):
     """Gives the lines of its log."""
     log = []
     service = Service(
-        Settings(**{"model": MODELS["openai"], "api_base": provider.url} | settings), log.append
+        Settings(**{"model": MODELS["openai"], "api_base": provider.url} | settings),
+        QuietPresenter(),
+        log.append,
     )
     thread = threading.Thread(target=service.serve)
     thread.start()

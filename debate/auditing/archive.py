@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from debate.auditing.target import Ranking, find
+from debate.auditing.target import find
 from debate.bus import files
 from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.protocol.errors import InputError
 from debate.protocol.position import SEATS
+from debate.ranking.ranking import Ranking
 
 LARGEST_BYTES = 2_000_000_000
 MOST_FILES = 200_000
@@ -23,7 +24,7 @@ def export(target: Run | Ranking, path: Path) -> None:
         root, runs, own = target.specs_dir, [target], []
     else:
         root = target.files.store.folder
-        runs = [Run(root, name) for name in target.contest.runs]
+        runs = [Run(root, name) for name in target.stored.runs]
         own = [*target.files.folder.iterdir(), target.files.summary_path]
     for run in runs:
         own += [*run.folder.rglob("*"), run.consensus_path, *map(run.report_path, SEATS)]

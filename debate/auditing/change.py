@@ -1,7 +1,6 @@
 """Two runs of one subject side by side, to see what a fix changed."""
 
 from debate.bus.run import Run
-from debate.engine.controller import current_result
 from debate.protocol.evidence import occurs, squeeze
 from debate.protocol.record import Record, Stored
 from debate.protocol.result import Remark, Result
@@ -28,7 +27,7 @@ class Change(Stored):
 
 def change(one: Run, other: Run) -> Change:
     earlier, later = sorted((one, other), key=lambda run: run.request.created_at)
-    before, after = current_result(earlier), current_result(later)
+    before, after = earlier.result(), later.result()
     scores = [{criterion.id: criterion.score for criterion in result.criteria} for result in (before, after)]
     differences = {
         "The specs differ; pass the earlier spec.yaml as --spec to compare like with like.": earlier.spec

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from debate.auditing.target import Ranking
 from debate.bus.run import Run
 from debate.protocol.debate import Stand
 from debate.protocol.position import Ruling, Value
@@ -12,8 +11,7 @@ from debate.protocol.ranking import Entry
 from debate.protocol.record import Record, Stored
 from debate.protocol.result import Result
 from debate.protocol.text import figure
-from debate.protocol.v1.verdict import conclude
-from debate.ranking.ranking import Field
+from debate.ranking.ranking import Ranking
 
 
 class Effect(Record):
@@ -48,9 +46,9 @@ def docket(target: Run | Ranking, entry: str | None = None, item: str | None = N
     if isinstance(target, Run):
         found, rulings = [(0, each) for each in _contested(target, None, None)], target.rulings()
     else:
-        field = target.field()
+        field = target.reopened()
         best = {place.label: place.best for place in field.standings().places}
-        entrants = [(e, field.run(e.run)) for e in field.entrants if e.run and field.formula_of(e)]
+        entrants = [(e, field.run(e.run)) for e in field.entries if e.run and field.formula_of(e)]
         found = [(best.get(e.label, 0), each) for e, run in entrants for each in _contested(run, e, field)]
         rulings = [ruling for _, run in entrants for ruling in run.rulings()]
     found.sort(key=lambda each: (not each[1].decisive, each[0], -_swing(each[1])))
@@ -58,12 +56,14 @@ def docket(target: Run | Ranking, entry: str | None = None, item: str | None = N
     return Docket(run=target.name, contested=wanted, rulings=rulings)
 
 
-def _contested(run: Run, entrant: Entry | None, field: Field | None) -> Iterator[Contested]:
+def _contested(run: Run, entrant: Entry | None, field: Ranking | None) -> Iterator[Contested]:
     debate, now = run.debate(), datetime.now(UTC)
     spec = debate.spec
 
     def result_with(rulings: list[Ruling]) -> Result:
-        return conclude(run.request, run.snapshot, replace(debate, rulings=debate.rulings + rulings))
+        return run.rules.conclude(
+            run.request, run.snapshot, replace(debate, rulings=debate.rulings + rulings), ()
+        )
 
     result = result_with([])
     causes = {c.id: "not every judge gave a counted score" for c in result.criteria if not c.resolved}
@@ -102,7 +102,7 @@ def _contested(run: Run, entrant: Entry | None, field: Field | None) -> Iterator
         )
 
 
-def _effect(value: Value, result: Result, entrant: Entry | None, field: Field | None) -> Effect:
+def _effect(value: Value, result: Result, entrant: Entry | None, field: Ranking | None) -> Effect:
     if not (entrant and field):
         return Effect(value=value, total=result.score, outcome=result.verdict.replace("_", " "))
     others = [other for other in field.contenders() if other.label != entrant.label]

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from pydantic import TypeAdapter, ValidationError
 
-from debate.auditing.contested import Contested
-from debate.auditing.target import Ranking, run_of
+from debate.auditing.target import run_of
 from debate.bus.run import Run
 from debate.engine.controller import publish_result
+from debate.engine.presenter import Presenter
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models
 from debate.protocol.errors import InputError
@@ -17,11 +17,18 @@ from debate.protocol.position import Ruling, Value
 from debate.protocol.record import Record
 from debate.protocol.request import EXTERNAL, is_embedded
 from debate.protocol.settings import Settings
+from debate.ranking.ranking import Ranking
 from debate.subject.screening import mask
 
 
 def rule(
-    target: Run | Ranking, entry: str | None, item: str, value: str | Value, reason: str, by: str | None
+    target: Run | Ranking,
+    entry: str | None,
+    item: str,
+    value: str | Value,
+    reason: str,
+    by: str | None,
+    presenter: Presenter,
 ) -> Ruling:
     run = run_of(target, entry)
     if entry and isinstance(target, Run):
@@ -37,14 +44,18 @@ def rule(
         at=datetime.now().astimezone(),
         reason=mask(reason.strip()),
     )
-    _enter(run, [ruling])
+    _enter(run, [ruling], presenter)
     return ruling
 
 
 def refer(
-    target: Run | Ranking, contested: Sequence[Contested], model: str, settings: Settings
+    target: Run | Ranking,
+    contested: Sequence[tuple[str | None, str]],
+    model: str,
+    settings: Settings,
+    presenter: Presenter,
 ) -> list[Ruling]:
-    """Have a model rule. An item for which it finds no verified evidence stays contested."""
+    """Have a model rule on each (entry, item). One without verified evidence stays contested."""
     from debate.judges.turn import take_arbiters_turn
 
     if is_embedded(model) or model == EXTERNAL:
@@ -52,26 +63,31 @@ def refer(
     choose_models(settings.model_copy(update={"model": [model], "meta_model": None, "agent": None}))
     arbiter, made = ModelPool(settings, len(contested)).get(model), []
     try:
-        for entry in dict.fromkeys(each.entry for each in contested):
+        for entry in dict.fromkeys(entry for entry, _ in contested):
             run = run_of(target, entry)
             rulings = take_arbiters_turn(
-                run, [each.item for each in contested if each.entry == entry], model, arbiter
+                run, [item for own, item in contested if own == entry], model, arbiter
             )
-            _enter(run, rulings)
+            _enter(run, rulings, presenter)
             made += rulings
     finally:
-        republish(target)
+        republish(target, presenter)
     return made
 
 
-def republish(target: Run | Ranking) -> Record:
-    return publish_result(target) if isinstance(target, Run) else target.publish()
+def republish(target: Run | Ranking, presenter: Presenter) -> Record:
+    if isinstance(target, Run):
+        return publish_result(target, presenter)
+    ranking = target.reopened()
+    result = ranking.conclude()
+    ranking.publish(result, presenter)
+    return result
 
 
-def _enter(run: Run, rulings: Sequence[Ruling]) -> None:
+def _enter(run: Run, rulings: Sequence[Ruling], presenter: Presenter) -> None:
     for ruling in rulings:
         run.publish_ruling(ruling)
-    republish(run)
+    republish(run, presenter)
 
 
 def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> Value:

@@ -4,16 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from debate.auditing.target import Ranking
 from debate.bus.run import Run
 from debate.comparison.result import Comparison
-from debate.engine.controller import current_result
 from debate.hackathon.board import Board
 from debate.protocol.debate import Debate
 from debate.protocol.errors import InputError
 from debate.protocol.result import Result
 from debate.protocol.snapshot import Document
-from debate.ranking.ranking import Standings
+from debate.ranking.ranking import Ranking, Standings
 
 
 @dataclass(frozen=True)
@@ -50,21 +48,23 @@ class Story:
 
 def story(target: Run | Ranking) -> Story:
     if isinstance(target, Run):
-        result = current_result(target)
+        result = target.result()
         chapter = _chapter(result.subject, target, result)
         return Story(
             target.name, result.created_at, result.digest, result, None, [chapter], [], target.damage()
         )
 
-    contest, entries = target.contest, target.as_published()
+    contest, entries = target.stored, target.as_published()
+    outcome = entries.conclude()
+    assert isinstance(outcome, Comparison | Board)
     standings, labels = entries.standings(), {entrant.run: entrant.label for entrant in contest.entrants}
     order = {place.label: at for at, place in enumerate(standings.places)}
     entrants = sorted(contest.entrants, key=lambda entrant: order.get(entrant.label, len(order)))
     return Story(
         name=contest.name,
         created_at=contest.created_at,
-        digest=entries.digest(contest),
-        outcome=target.conclude(entries),
+        digest=entries.digest(),
+        outcome=outcome,
         standings=standings,
         chapters=[_chapter(e.label, entries.run(e.run), entries.result(e.run)) for e in entrants if e.run],
         meetings=[

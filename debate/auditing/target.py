@@ -1,61 +1,15 @@
 """Finding the run or the ranking that a name refers to."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
 from pathlib import Path
 
-from debate.bus.publication import published
 from debate.bus.ranking import RankingFiles, all_rankings
 from debate.bus.run import Run
 from debate.bus.store import Store, name_in
-from debate.comparison import comparing as compare
-from debate.comparison import conclusion
-from debate.comparison.result import Comparison
-from debate.hackathon import conclusion as board
-from debate.hackathon import judging
-from debate.hackathon.board import Board
+from debate.comparison.conclusion import ComparisonRanking
+from debate.hackathon.conclusion import HackathonRanking
 from debate.protocol.errors import InputError
-from debate.protocol.ranking import StoredRanking
-from debate.ranking.ranking import Field
-
-
-@dataclass
-class Ranking:
-    """A stored contest, of whichever kind."""
-
-    files: RankingFiles
-
-    @property
-    def name(self) -> str:
-        return self.files.name
-
-    @cached_property
-    def contest(self) -> StoredRanking:
-        return self.files.load()
-
-    def field(self) -> Field:
-        field_of = board.field_of if self.contest.kind == "jury" else conclusion.field_of
-        return field_of(self.files.store, self.contest)
-
-    def as_published(self) -> Field:
-        field = self.field()
-        field.as_of = published(self.files.folder).extents
-        return field
-
-    def lags_rulings(self) -> bool:
-        """Whether one of its runs was ruled on through another ranking."""
-        then = published(self.files.folder).extents
-        return any(len(Run(self.files.store.folder, name).rulings()) != then[name].rulings for name in then)
-
-    def conclude(self, field: Field) -> Comparison | Board:
-        if self.contest.kind == "jury":
-            return board.conclude(self.contest, field)
-        return conclusion.conclude(self.contest, field)
-
-    def publish(self) -> Comparison | Board:
-        if self.contest.kind == "jury":
-            return judging.publish(self.files, self.contest, self.field())
-        return compare.publish(self.files, self.contest, self.field())
+from debate.ranking.ranking import Ranking
 
 
 def find(store: Store, name: str | None) -> Run | Ranking:
@@ -71,13 +25,13 @@ def find(store: Store, name: str | None) -> Run | Ranking:
     matches = [wanted] if wanted in paths else sorted(each for each in paths if each.startswith(wanted))
     found = store.only_match(name or "latest", matches)
     is_ranking = paths[found].parent.name == "rankings"
-    return Ranking(RankingFiles(store, found)) if is_ranking else Run(store.folder, found)
+    return _ranking(RankingFiles(store, found)) if is_ranking else Run(store.folder, found)
 
 
 def run_of(target: Run | Ranking, entry: str | None) -> Run:
     if isinstance(target, Run):
         return target
-    runs = {entrant.label: entrant.run for entrant in target.contest.entrants if entrant.run}
+    runs = {each.label: each.run for each in target.stored.entrants if each.run}
     if not runs:
         raise InputError(f"No panel judged {target.name}, so it has no debated score.")
     if entry not in runs:
@@ -89,12 +43,20 @@ def runs_in(store: Store, name: str | None) -> list[Run]:
     """Those of one evaluation or ranking, or with no name all that are stored."""
     target = find(store, name) if name else None
     if isinstance(target, Ranking):
-        return [Run(target.files.store.folder, run) for run in target.contest.runs]
+        return [Run(target.files.store.folder, run) for run in target.stored.runs]
     return (
         [target]
         if target
         else [Run(store.folder, path.name) for path in sorted(store.folder.glob("runs/*/"))]
     )
+
+
+def _ranking(files: RankingFiles) -> Ranking:
+    # A damaged record is reported by whoever reads it, which for `--verify` is a finding and no error.
+    with suppress(InputError):
+        if files.load().kind == HackathonRanking.KIND:
+            return HackathonRanking(files)
+    return ComparisonRanking(files)
 
 
 def _touched(folder: Path) -> tuple[int, bool]:

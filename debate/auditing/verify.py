@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from debate.auditing.target import Ranking
 from debate.bus import files
 from debate.bus.publication import Extent, published
 from debate.bus.run import Run
-from debate.engine.controller import current_result
-from debate.protocol import evidence
 from debate.protocol.errors import InputError
 from debate.protocol.evidence import Evidence
 from debate.protocol.position import SEATS
 from debate.protocol.record import Record, Stored
+from debate.ranking.ranking import Ranking
 
 # The keys that are worked out again. Wording may differ between releases, and is checked by its digest.
 FIGURES = {
@@ -66,15 +64,15 @@ class _Audit:
             self.problems.append(str(error).partition("; ")[0].removesuffix(".") + ".")
 
     def check_ranking(self, ranking: Ranking) -> None:
-        contest, extents = ranking.contest, published(ranking.files.folder).extents
-        for name in contest.runs:
+        stored, extents = ranking.stored, published(ranking.files.folder).extents
+        for name in stored.runs:
             run = Run(ranking.files.store.folder, name)
             self.attempt(partial(self.check_run, run))
             self.attempt(partial(self._check_extent, run, extents.get(name), exactly=False))
         if not self.problems:
-            field = ranking.as_published()
-            self.digest = field.digest(contest)
-            self._check_result(ranking.files.folder, ranking.files.summary_path, ranking.conclude(field))
+            then = ranking.as_published()
+            self.digest = then.digest()
+            self._check_result(ranking.files.folder, ranking.files.summary_path, then.conclude())
 
     def check_run(self, run: Run) -> None:
         self.runs += 1
@@ -86,7 +84,7 @@ class _Audit:
         if len(self.problems) == before:
             self._check_extent(run, published(run.folder).extents.get(run.name), exactly=True)
         if len(self.problems) == before:
-            result = current_result(run, published(run.folder).extents[run.name].problems)
+            result = run.result(published(run.folder).extents[run.name].problems)
             self.digest = result.digest
             self._check_result(run.folder, run.consensus_path, result)
 
@@ -120,7 +118,7 @@ class _Audit:
         for where, piece in cited:
             if piece.verified:
                 self.quotes += 1
-                again = evidence.check(piece, documents)
+                again = run.rules.check_quote(piece, documents)
                 if not again.verified or again.line != piece.line:
                     self.problems.append(f"{where}: the quote is not at {piece.place}.")
 

@@ -1,8 +1,8 @@
-"""The small files in a run's folder."""
+"""The files of one run."""
 
 import json
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +13,27 @@ from debate.bus import files as locks
 from debate.bus.publication import Extent
 from debate.bus.report import Report
 from debate.bus.spec_file import dump_spec, read_spec
-from debate.protocol.call import Call, Usage
+from debate.protocol.call import Call, Usage, total_usage
 from debate.protocol.debate import Debate, replay
 from debate.protocol.errors import InputError
 from debate.protocol.lookup import Lookup
-from debate.protocol.position import META_SEAT, SEATS, Mark, Position, Ruling, Survey, Turn, chained
+from debate.protocol.position import (
+    META_SEAT,
+    SEATS,
+    Mark,
+    Position,
+    Ruling,
+    Survey,
+    Turn,
+    chained,
+    seat_name,
+)
 from debate.protocol.record import Stored, digest
 from debate.protocol.request import StoredRequest
+from debate.protocol.result import Result
+from debate.protocol.rules import Rules, rules_of
 from debate.protocol.snapshot import Document, Snapshot
-from debate.protocol.spec import Spec, with_leads
+from debate.protocol.spec import Spec
 
 
 class Failure(Stored):
@@ -108,6 +120,10 @@ class Run:
     @remembered
     def request(self) -> StoredRequest:
         return files.load(self.request_path, StoredRequest)
+
+    @property
+    def rules(self) -> Rules:
+        return rules_of(self.request.protocol)
 
     @remembered
     def snapshot(self) -> Snapshot:
@@ -200,6 +216,27 @@ class Run:
     def debate(self, before_round: int | None = None) -> Debate:
         positions = (position for seat in SEATS for position in self.report(seat).positions[:before_round])
         return replay(self._spec_with_leads, positions, self.rulings())
+
+    def owed_turns(self) -> list[Turn]:
+        """None once the debate is over."""
+        if not self.is_prepared:
+            return [Turn(round=0, seat=META_SEAT, items=[])]
+        return self.rules.next_turns(self.request, self.snapshot, self.debate())
+
+    def result(self, problems: Sequence[str] | None = None) -> Result:
+        """Always worked out from the reports: `result.json` is written for others, and never trusted."""
+        if not self.has_spec:
+            raise InputError(f"{self.name} has no spec yet; run the command that began it again.")
+        if problems is None:
+            failures = ((turn.seat, self.failure(turn)) for turn in self.open_turns())
+            problems = [f"{seat_name(seat)}: {why}" for seat, why in failures if why]
+        result = self.rules.conclude(self.request, self.snapshot, self.debate(), problems)
+        recorded = {
+            "usage": total_usage(self.usages()),
+            "requirements": self.survey(),
+            "digest": self.digest(),
+        }
+        return result.model_copy(update=recorded)
 
     def is_taken(self, turn: Turn) -> bool:
         if turn.seat == META_SEAT:
@@ -298,7 +335,7 @@ class Run:
 
     @remembered
     def _spec_with_leads(self) -> Spec:
-        return with_leads(self.spec, self.snapshot.findings)
+        return self.rules.with_leads(self.request, self.snapshot, self.spec)
 
     @property
     def _seal_path(self) -> Path:

@@ -2,18 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import date, datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from debate.bus import files
 from debate.bus import files as locks
 from debate.bus.run import Run
 from debate.protocol.errors import InputError
 from debate.protocol.record import Stored
-from debate.protocol.request import ProjectLocation, Question, StoredRequest
+from debate.protocol.request import StoredRequest
 from debate.protocol.snapshot import Snapshot
 
 
@@ -42,15 +43,8 @@ class Store:
     def lock(self, fingerprint: str) -> AbstractContextManager[bool]:
         return locks.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 
-    def create(
-        self,
-        stem: str,
-        fingerprint: str,
-        question: Question,
-        snapshot: Snapshot,
-        place: ProjectLocation | None,
-        fresh: bool,
-    ) -> Run:
+    def create(self, stem: str, fingerprint: str, snapshot: Snapshot, asked: Mapping[str, Any]) -> Run:
+        """`asked` holds the keys of request.json that the store does not fill in."""
         now = datetime.now().astimezone()
         run = Run(self.folder, claim_name(self, "runs", slug(stem), now.date()))
         try:
@@ -61,12 +55,10 @@ class Store:
                 run.folder.rmdir()
             raise
         request = StoredRequest(
-            **dict(question),
+            **asked,
             run=run.name,
             fingerprint=fingerprint,
             created_at=now,
-            place=place,
-            fresh=fresh,
             snapshot_digest=snapshot_digest,
         )
         # The request goes last: a run exists once it has one, and can then always be found.

@@ -8,8 +8,9 @@ from debate.calibration import measures
 from debate.calibration.dataset import SUFFIXES, Row, in_blind_order, read_rows, samples_of
 from debate.calibration.report import Calibration, Pairwise, RowStatus, ScoredRow, Scores
 from debate.engine.engine import Engine
-from debate.engine.presenter import Plan, Progress
-from debate.engine.runs import Matter
+from debate.engine.plan import Plan
+from debate.engine.presenter import Presenter
+from debate.engine.request import Request
 from debate.protocol.call import total_usage
 from debate.protocol.errors import InputError
 from debate.protocol.position import SEATS
@@ -24,26 +25,26 @@ DEFAULT_SPEC = "correctness"
 def run_calibration(
     data: str | Path,
     settings: Settings,
-    progress: Progress,
+    presenter: Presenter,
     limit: int | None = None,
     spec: str | Path | None = None,
 ) -> Calibration:
-    session, matters, rows = _prepare(data, settings, progress, limit, spec)
-    with session:
-        results = session.judge_all(matters)
-    return _calibration(str(data), matters[0].basis.name, rows, results)
+    engine, requests, rows = _prepare(data, settings, presenter, limit, spec)
+    with engine:
+        results = engine.judge(requests)
+    return _calibration(str(data), requests[0].spec.name, rows, results)
 
 
 def plan_calibration(
-    data: str | Path, settings: Settings, progress: Progress, limit: int | None, spec: str | Path | None
+    data: str | Path, settings: Settings, presenter: Presenter, limit: int | None, spec: str | Path | None
 ) -> Plan:
-    session, matters, _ = _prepare(data, settings, progress, limit, spec)
-    return session.plan(matters)
+    engine, requests, _ = _prepare(data, settings, presenter, limit, spec)
+    return engine.plan(requests)
 
 
 def _prepare(
-    data: str | Path, settings: Settings, progress: Progress, limit: int | None, spec: str | Path | None
-) -> tuple[Engine, list[Matter], list[Row]]:
+    data: str | Path, settings: Settings, presenter: Presenter, limit: int | None, spec: str | Path | None
+) -> tuple[Engine, list[Request], list[Row]]:
     if limit is not None and limit < 1:
         raise InputError("The limit must be at least 1.")
     rows = read_rows(given_path(data), limit)
@@ -51,15 +52,15 @@ def _prepare(
     basis = find_spec(spec or DEFAULT_SPEC).without_task()
     for row in rows:
         for field in row.empty_fields:
-            progress.notice(f"{data}, line {row.line}: `{field}` is empty, so the row is left out.")
+            presenter.notice(f"{data}, line {row.line}: `{field}` is empty, so the row is left out.")
     for language in sorted({row.language for row in rows if row.language} - SUFFIXES.keys()):
-        progress.notice(f"{data}: the language '{language}' is not known, so judges see it as plain text.")
+        presenter.notice(f"{data}: the language '{language}' is not known, so judges see it as plain text.")
     samples = in_blind_order([row for row in rows if not row.empty_fields])
     if not samples:
         raise InputError(f"{data} holds nothing to judge; every row has an empty solution.")
 
-    session = Engine(settings, progress, len(samples))
-    return session, [session.matter(sample.subject(), sample.task, basis) for sample in samples], rows
+    engine = Engine(settings, presenter, len(samples))
+    return engine, [Request(sample.subject(), sample.task, basis) for sample in samples], rows
 
 
 def _calibration(data: str, spec: str, rows: Sequence[Row], results: Sequence[Result]) -> Calibration:

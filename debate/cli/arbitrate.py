@@ -10,8 +10,8 @@ from debate.cli import options
 
 if TYPE_CHECKING:
     from debate.auditing.contested import Contested
-    from debate.auditing.target import Ranking
     from debate.bus.run import Run
+    from debate.ranking.ranking import Ranking
 
 
 @click.command()
@@ -35,17 +35,19 @@ def arbitrate(
     """
     from debate.auditing.contested import docket
     from debate.auditing.rulings import refer, republish, rule
-    from debate.auditing.target import Ranking, find
+    from debate.auditing.target import find
     from debate.bus.store import Store
+    from debate.ranking.ranking import Ranking
     from debate.views.console import console, say
     from debate.views.contested import show_docket, show_ruling
     from debate.views.outcome import show_outcome
+    from debate.views.presenter import QuietPresenter
 
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
     settings, out = options.settings_from(flags), console(stderr=as_json)
     target = find(Store(settings.specs_dir), run)
     if isinstance(target, Ranking) and target.lags_rulings():
-        republish(target)
+        republish(target, QuietPresenter())
 
     def contested() -> list["Contested"]:
         return docket(target, entry, item).contested
@@ -53,9 +55,11 @@ def arbitrate(
     if score is not None or reason is not None:
         if item is None or score is None or arbiter:
             raise click.UsageError("A ruling needs --criterion, --score and --reason, and no --arbiter.")
-        show_ruling(out, rule(target, entry, item, score, reason or "", by))
+        show_ruling(out, rule(target, entry, item, score, reason or "", by, QuietPresenter()))
     elif arbiter:
-        for ruling in refer(target, contested(), arbiter, settings):
+        for ruling in refer(
+            target, [(c.entry, c.item) for c in contested()], arbiter, settings, QuietPresenter()
+        ):
             show_ruling(out, ruling)
         for each in contested():
             say(out, f"No ruling on {each.item}: the arbiter gave no verified evidence.", "yellow")
@@ -67,7 +71,7 @@ def arbitrate(
         return
     else:
         _go_through(target, contested, by)
-    options.output(as_json, republish(target), show_outcome, settings.specs_dir / "reports")
+    options.output(as_json, republish(target, QuietPresenter()), show_outcome, settings.specs_dir / "reports")
 
 
 def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested"]], by: str | None) -> None:
@@ -87,6 +91,7 @@ def _ask(target: "Run | Ranking", contested: "Contested", by: str | None) -> boo
     """False to stop."""
     from debate.auditing.rulings import republish, rule, ruled_value
     from debate.protocol.errors import InputError
+    from debate.views.presenter import QuietPresenter
 
     while True:
         value = click.prompt("Your ruling (Enter skips, q stops)", default="", show_default=False).strip()
@@ -94,9 +99,9 @@ def _ask(target: "Run | Ranking", contested: "Contested", by: str | None) -> boo
             return not value
         try:
             ruled_value(target, contested.entry, contested.item, value)
-            rule(target, contested.entry, contested.item, value, click.prompt("Reason"), by)
+            rule(target, contested.entry, contested.item, value, click.prompt("Reason"), by, QuietPresenter())
         except InputError as error:
             click.echo(error)
         else:
-            republish(target)
+            republish(target, QuietPresenter())
             return True

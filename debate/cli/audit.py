@@ -9,9 +9,9 @@ from debate.cli import exits, options
 from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
-    from debate.auditing.target import Ranking
     from debate.bus.run import Run
     from debate.bus.store import Store
+    from debate.ranking.ranking import Ranking
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FILTERS = ("criterion", "judge", "entry", "unresolved")

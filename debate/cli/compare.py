@@ -30,18 +30,17 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
 
     An entry is a repository, a git URL, a folder or a file.
     """
-    from dataclasses import fields
-
     from debate.bus.files import publish
-    from debate.comparison.comparing import Comparer, Contestants
-    from debate.comparison.summary import summary
+    from debate.comparison.comparing import Comparer
     from debate.views.comparison import show_comparison
+    from debate.views.comparison_summary import summary
     from debate.views.progress import TerminalProgress, show_plan
 
-    job = Contestants(**{field.name: flags.pop(field.name) for field in fields(Contestants)})
+    own = ("document", "sources", "labels", "weights", "branch", "rubric", "top", "test_command")
+    asked = {name: flags.pop(name) for name in own}
     settings = options.settings_from(flags)
     with TerminalProgress() as progress:
-        comparer = Comparer(job, settings, progress)
+        comparer = Comparer(settings, progress, **asked)
         if dry_run:
             options.output(as_json, comparer.plan(), show_plan)
             return

@@ -48,20 +48,23 @@ def evaluate(
     **flags: Any,
 ) -> None:
     """Judge files, a folder or a diff as one solution."""
-    from debate.evaluation import Job, plan_job, run_job
+    from debate.engine.engine import Engine
+    from debate.evaluation import requests_for
     from debate.views.progress import TerminalProgress, show_plan
 
     subject = {name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")}
-    job = Job(**subject, left_out=[path for path in (sarif_path, markdown_path) if path])
     settings = options.settings_from(flags)
-    if dry_run:
-        plan = plan_job(job, settings, TerminalProgress())
-        options.output(as_json, plan, show_plan)
-        return
+    written = [path for path in (settings.specs_dir, sarif_path, markdown_path) if path]
+    requests = requests_for(**subject, left_out=written)
     with TerminalProgress() as progress:
-        results = run_job(job, settings, progress)
+        engine = Engine(settings, progress, len(requests))
+        if dry_run:
+            options.output(as_json, engine.plan(requests), show_plan)
+            return
+        with engine:
+            results = engine.judge(requests)
     write_exports(results, sarif_path, markdown_path)
-    finish(results, settings.specs_dir, job.each, as_json, fail_under)
+    finish(results, settings.specs_dir, subject["each"], as_json, fail_under)
 
 
 def finish(

@@ -25,11 +25,12 @@ def serve(root: str | None, **flags: Any) -> None:
     each run).
     """
     from debate.service.service import Service
+    from debate.views.presenter import QuietPresenter
 
     if flags["specs_dir"]:
         flags["specs_dir"] = os.path.abspath(flags["specs_dir"])  # noqa: PTH100
     os.chdir(root or ".")
-    service = Service(options.settings_from(flags), _log)
+    service = Service(options.settings_from(flags), QuietPresenter(), _log)
     for sent in (signal.SIGTERM, signal.SIGINT):
         signal.signal(sent, lambda *_: service.stop())
     service.serve()

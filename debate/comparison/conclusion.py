@@ -1,29 +1,36 @@
 """Working a comparison out from its files."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 
-from debate.bus.store import Store
 from debate.comparison.result import Broken, Comparison, Details, Dimension, Repo, Terms
 from debate.comparison.weights import Shift, least_shift
-from debate.protocol.ranking import Entry, StoredRanking
+from debate.protocol.ranking import Entry
 from debate.protocol.result import CriterionResult, Status
 from debate.protocol.v1.scoring import weighted_total
-from debate.ranking.ranking import Field, Standings
+from debate.ranking.order import Formula
+from debate.ranking.ranking import Ranking, Standings
 
 STATUSES: tuple[Status, ...] = ("incomplete", "unresolved", "ruled", "consensus")
 
 
-def field_of(store: Store, contest: StoredRanking) -> Field:
-    formula = partial(weighted_total, weights=Terms.model_validate(contest.terms).weights)
-    return Field(
-        store, contest.entrants, list(contest.meetings), lambda entrant: formula if entrant.run else None
-    )
+class ComparisonRanking(Ranking):
+    KIND = "compare"
+
+    def formula_of(self, entry: Entry) -> Formula | None:
+        return partial(weighted_total, weights=self.terms.weights) if entry.run else None
+
+    def conclude(self) -> Comparison:
+        return _comparison(self)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.model_validate(self.stored.terms)
 
 
-def conclude(contest: StoredRanking, field: Field) -> Comparison:
-    terms, standings = Terms.model_validate(contest.terms), field.standings()
-    results = {entrant.label: field.result(entrant.run) for entrant in contest.entrants if entrant.run}
+def _comparison(ranking: ComparisonRanking) -> Comparison:
+    stored, terms, standings = ranking.stored, ranking.terms, ranking.standings()
+    results = {entry.label: ranking.result(entry.run) for entry in ranking.entries if entry.run}
     scores = {
         label: {c.id: c.score for c in r.criteria if c.score is not None} for label, r in results.items()
     }
@@ -32,21 +39,20 @@ def conclude(contest: StoredRanking, field: Field) -> Comparison:
     rivals = {label: scores[label] for label in totals if label != winner}
     shift = least_shift(scores[winner], rivals, terms.weights) if winner else None
     return Comparison(
-        run=contest.name,
-        created_at=contest.created_at,
+        protocol=stored.protocol,
+        run=stored.name,
+        created_at=stored.created_at,
         spec_file=terms.spec_file,
         status="incomplete"
-        if field.problems()
+        if ranking.problems()
         else next(s for s in STATUSES if any(r.status == s for r in results.values())),
         provisional=standings.provisional,
         caveats=standings.caveats,
-        repos=[_repo(entrant, entrant.run, field) for entrant in contest.entrants if entrant.run],
+        repos=[_repo(entry, entry.run, ranking) for entry in ranking.entries if entry.run],
         broken=[
-            Broken(
-                label=entrant.label, path=Details.model_validate(entrant.details).path, reason=entrant.problem
-            )
-            for entrant in contest.entrants
-            if not entrant.run
+            Broken(label=entry.label, path=Details.model_validate(entry.details).path, reason=entry.problem)
+            for entry in ranking.entries
+            if not entry.run
         ],
         weights=terms.weights,
         scores={
@@ -59,22 +65,22 @@ def conclude(contest: StoredRanking, field: Field) -> Comparison:
         places=standings.places,
         close_calls=standings.close_calls,
         sensitivity=shift,
-        top=contest.top,
-        problems=field.problems(),
+        top=stored.top,
+        problems=ranking.problems(),
         panel=next(iter(results.values())).panel,
-        usage=field.usage(),
-        digest=field.digest(contest),
+        usage=ranking.usage(),
+        digest=ranking.digest(),
     )
 
 
-def _repo(entrant: Entry, name: str, field: Field) -> Repo:
+def _repo(entry: Entry, name: str, ranking: Ranking) -> Repo:
     details, snapshot, result = (
-        Details.model_validate(entrant.details),
-        field.run(name).snapshot,
-        field.result(name),
+        Details.model_validate(entry.details),
+        ranking.run(name).snapshot,
+        ranking.result(name),
     )
     return Repo(
-        label=entrant.label,
+        label=entry.label,
         path=details.path,
         branch=details.git.branch if details.git else None,
         git_head=details.git.head if details.git else None,

@@ -37,7 +37,7 @@ class Dimension(Record):
 
     @property
     def shown(self) -> str:
-        return figure(self.score) + "?" * (not self.resolved)
+        return figure(self.score) if self.resolved else f"{figure(self.score)}?"
 
 
 class Broken(Record):
@@ -48,6 +48,7 @@ class Broken(Record):
 
 class Comparison(Stored):
     version: Literal["1.0.0"] = "1.0.0"
+    protocol: int = 1
     run: str
     created_at: datetime
     spec_file: str

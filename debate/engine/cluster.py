@@ -1,4 +1,4 @@
-"""Celery, as both ends set it up."""
+"""Workers on other machines. Celery carries a turn's id; the shared folder stays the only record."""
 
 import socket
 import time
@@ -10,7 +10,7 @@ from typing import Any
 
 from debate.bus.files import DiskError
 from debate.bus.run import Limits, Run
-from debate.judges.turn import attempt
+from debate.engine.workers import Workers
 from debate.models.budget import BudgetError
 from debate.models.pool import TOKENS_PER_SUBJECT, ModelPool
 from debate.protocol.call import total_usage
@@ -22,6 +22,11 @@ from debate.subject.screening import mask
 
 TASK = "debate_judge.turn"
 QUEUE = "debate-judge"
+FIRST_PATIENCE_SECONDS = 5
+MOST_PATIENCE_SECONDS = 60
+# Longer than a worker takes to start.
+WORRYING_SILENCE_SECONDS = 10
+SHARES = " That is a third of what the run has left, by the lower of the worker's and the controller's limit."
 
 
 def application(settings: Settings) -> Any:
@@ -48,12 +53,6 @@ def application(settings: Settings) -> Any:
     return app
 
 
-FIRST_PATIENCE_SECONDS = 5
-MOST_PATIENCE_SECONDS = 60
-# Longer than a worker takes to start.
-WORRYING_SILENCE_SECONDS = 10
-
-
 @dataclass
 class _Sent:
     since: float
@@ -61,8 +60,11 @@ class _Sent:
     patience: float = FIRST_PATIENCE_SECONDS
 
 
-class Queue:
+class CeleryWorkers(Workers):
+    """The controller's end. The broker is not trusted to remember: a turn that nobody holds is sent again."""
+
     def __init__(self, settings: Settings, warn: Callable[[str], None]) -> None:
+        super().__init__(settings)
         self._app = application(settings)
         # A sender gives up at once and is tried again later, where a worker would wait for ever.
         self._app.conf.broker_transport_options |= {"max_retries": 0}
@@ -97,7 +99,8 @@ class Queue:
             elif now > known[key].again_at:
                 self._chase(run, turn, known[key], now)
 
-    def close(self, grace_seconds: float | None) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        super().__exit__(kind)
         self._app.close()
 
     def _chase(self, run: Run, turn: Turn, sent: _Sent, now: float) -> None:
@@ -133,9 +136,6 @@ class Queue:
             self._warn("The broker is back.")
 
 
-SHARES = " That is a third of what the run has left, by the lower of the worker's and the controller's limit."
-
-
 def serve_turns(settings: Settings, log: Callable[[str], None]) -> None:
     """Until stopped."""
     app = application(settings)
@@ -168,10 +168,12 @@ def take_delivery(settings: Settings, name: str, key: str) -> str | None:
 
 
 def _take(run: Run, turn: Turn, settings: Settings) -> str | None:
+    from debate.judges.turn import attempt
+
     error = attempt(run, turn, lambda model: ModelPool(_settings_for(run, settings)).get(model))
     if not error:
         return None
-    failure = f"{error}{SHARES * isinstance(error, BudgetError)}"
+    failure = f"{error}{SHARES}" if isinstance(error, BudgetError) else str(error)
     run.publish_failure(turn, f"on the worker at {socket.gethostname()}: {failure}")
     return failure
 

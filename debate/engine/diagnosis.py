@@ -3,9 +3,9 @@
 import os
 import shutil
 
-from debate.engine.engine import Engine
-from debate.engine.presenter import Progress
+from debate.engine.plan import panel_of
 from debate.models.embedded.weights import is_ready
+from debate.models.pool import ModelPool
 from debate.models.providers import PROVIDERS, is_agent
 from debate.protocol.errors import DebateError
 from debate.protocol.record import Record
@@ -30,9 +30,9 @@ class Diagnosis(Record):
 
 
 def diagnose(settings: Settings) -> Diagnosis:
-    session = Engine(settings, Progress())
-    models = dict.fromkeys([*(seat.model for seat in session.seats), session.meta_model])
-    probes = [*(_model(session, model) for model in models), _folder(settings)]
+    (seats, meta_model), pool = panel_of(settings), ModelPool(settings)
+    models = dict.fromkeys([*(seat.model for seat in seats), meta_model])
+    probes = [*(_model(pool, model) for model in models), _folder(settings)]
     for provider in PROVIDERS:
         detail = "set" if provider.key_set else f"not set; it would seat {provider.model}"
         name = provider.key_set or provider.keys[0]
@@ -42,19 +42,19 @@ def diagnose(settings: Settings) -> Diagnosis:
     lack = unavailable()
     probes.append(Probe(name="sandbox", ok=not lack, needed=False, detail=lack or "--run-code can be used"))
     ready = all(probe.ok for probe in probes if probe.needed)
-    return Diagnosis(ready=ready, panel=session.seats, meta_model=session.meta_model, probes=probes)
+    return Diagnosis(ready=ready, panel=seats, meta_model=meta_model, probes=probes)
 
 
-def _model(session: Engine, model: str) -> Probe:
+def _model(pool: ModelPool, model: str) -> Probe:
     ok, detail = True, "answered through `debate-judge seat`"
     try:
         if is_embedded(model):
             state = "ready" if is_ready(model) else "downloaded on first use"
             detail = f"embedded, {state}; its results are provisional"
         elif is_agent(model):
-            detail = f"{session.models.agent(model).require_program()}, no known price; not run"
+            detail = f"{pool.agent(model).require_program()}, no known price; not run"
         elif model != EXTERNAL:
-            hosted = session.models.hosted(model)
+            hosted = pool.hosted(model)
             hosted.require_key()
             price = "no known price" if hosted.price(1, 1) is None else "price known"
             detail = f"context of {hosted.context_tokens:,} tokens, {price}; not called"

@@ -1,67 +1,138 @@
 """Finding the run that already answers a request, or making one."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from debate.bus.run import Run
 from debate.bus.store import Store
-from debate.engine.controller import whole_debate
-from debate.judges.surroundings import is_stale, place_of
+from debate.engine.request import Request
+from debate.judges import prompts
+from debate.judges.lookups import project_of
 from debate.protocol.errors import InputError
+from debate.protocol.lookup import EXHIBITS
 from debate.protocol.position import SEATS
-from debate.protocol.request import Question
+from debate.protocol.record import digest
+from debate.protocol.request import Commission, ProjectLocation, Seat
+from debate.protocol.rules import LATEST
+from debate.protocol.settings import Settings
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
-from debate.subject.capture import Subject
+from debate.subject import rules
 from debate.subject.git import tracked_under
 from debate.subject.project import Project
 from debate.subject.source import real_path
 
-# Adds the facts to a snapshot. That takes time, so it is done only for a new run.
-Gather = Callable[[Snapshot], Snapshot]
+
+@dataclass(frozen=True)
+class Release:
+    """What a release adds to a run's fingerprint: digests of its prompts and of its detection rules."""
+
+    protocol: int
+    prompts: str
+    detection: str
 
 
-@dataclass
-class Matter:
-    """One subject to be debated, and its run once there is one."""
-
-    subject: Subject
-    question: Question
-    # The spec itself or, if the question has a commission, the rubric that it will be written from.
-    basis: Spec
-    fingerprint: str
-    run: Run | None
-    project: Project | None
-    gather: Gather
-
-    @property
-    def finished(self) -> bool:
-        return self.run is not None and not whole_debate(self.run)
+# Newest first. Without its entry here, a release's runs could not be found again and resumed.
+EARLIER_RELEASES = (
+    Release(1, "ed3b8360835c56e679c6fe743bfc270e6f288c02370451d1c105b5f6da61723d", "8c4306d6a599c158"),
+)
 
 
-class Registry:
-    def __init__(self, store: Store, fresh: bool, warn: Callable[[str], None]) -> None:
-        self._store = store
-        self._fresh = fresh
+class Runs:
+    def __init__(
+        self,
+        settings: Settings,
+        seats: Sequence[Seat],
+        meta_model: str,
+        fresh_since: datetime,
+        warn: Callable[[str], None],
+    ) -> None:
+        """With --fresh, only runs begun after `fresh_since` are found."""
+        self._settings = settings
+        self._store = Store(settings.specs_dir)
+        self._seats = list(seats)
+        self._meta_model = meta_model
+        self._fresh_since = fresh_since
         self._warn = warn
-        # With --fresh, runs begun after this count as fresh.
-        self.fresh_since = datetime.now(UTC)
+        self._found: dict[Request, tuple[Run | None, Release]] = {}
 
-    def reusable(self, fingerprint: str) -> Run | None:
+    def find(self, request: Request) -> Run | None:
+        """Writes nothing."""
+        return self._look_up(request)[0]
+
+    def release_of(self, request: Request) -> Release:
+        """The one that began its run, or that would."""
+        return self._look_up(request)[1]
+
+    def open(self, request: Request, written: Spec | None) -> Run:
+        """`written` is the meta-judge's spec, if the request needs one and it is there."""
+        run, release = self._look_up(request)
+        fingerprint = self._fingerprint(request, release)
+        # Two commands started together, or two equal entries, would otherwise both pay.
+        with self._store.lock(fingerprint):
+            run = run or self._reusable(fingerprint) or self._create(request, release, fingerprint)
+            spec = request.spec if request.fit_to is None else written
+            if spec and not run.has_spec:
+                run.publish_spec(spec)
+        return run
+
+    def _look_up(self, request: Request) -> tuple[Run | None, Release]:
+        if request not in self._found:
+            current = Release(request.protocol or LATEST, prompts.version(), rules.version())
+            earlier = [each for each in EARLIER_RELEASES if request.protocol in (None, each.protocol)]
+            tried = ((self._reusable(self._fingerprint(request, each)), each) for each in (current, *earlier))
+            self._found[request] = next((pair for pair in tried if pair[0]), (None, current))
+        return self._found[request]
+
+    def _asked(self, request: Request) -> dict[str, Any]:
+        """The keys of request.json that identify a run. A change to them would lose every stored run."""
+        settings, commission = self._settings, None
+        if request.fit_to is not None:
+            commission = Commission(model=self._meta_model, rubric=request.spec, paths=request.fit_to)
+        return {
+            "subject": request.subject.label,
+            "task": request.task,
+            "seats": self._seats,
+            "rounds": settings.rounds if request.rounds is None else request.rounds,
+            "commission": commission,
+            "context_tokens": settings.context_tokens,
+            "confined": settings.confine,
+            "run_code": settings.run_code,
+            "requirements": list(request.requirements),
+        }
+
+    def _fingerprint(self, request: Request, release: Release) -> str:
+        asked = self._asked(request)
+        if release.protocol > 1:
+            asked["protocol"] = release.protocol
+        return digest(
+            request.subject.content_digest,
+            to_jsonable_python(asked),
+            request.spec.model_dump(mode="json"),
+            self._settings.api_base,
+            release.prompts,
+            release.detection,
+        )
+
+    def _reusable(self, fingerprint: str) -> Run | None:
         try:
             run = self._store.find(fingerprint)
-            if run is None or (self._fresh and not self._counts_as_fresh(run)):
+            if run is None or (self._settings.fresh and not self._counts_as_fresh(run)):
                 return None
         except InputError:
-            if self._fresh:
+            if self._settings.fresh:
                 return None
             raise
-        if run.name in self._tracked or any(map(Path.is_symlink, (run.folder, *map(run.report_path, SEATS)))):
+        if self._could_be_forged(run):
             self._warn(f"{run.name} is tracked by git or is a link, so it could be forged and is not reused.")
-        elif is_stale(run):
+        elif _is_stale(run):
             self._warn(f"A file that the judges of {run.name} read has changed, so it is not reused.")
         else:
             return run
@@ -69,7 +140,11 @@ class Registry:
 
     def _counts_as_fresh(self, run: Run) -> bool:
         """The same command again resumes a fresh run that it left unfinished."""
-        return run.request.created_at >= self.fresh_since or (run.request.fresh and bool(whole_debate(run)))
+        return run.request.created_at >= self._fresh_since or (run.request.fresh and bool(run.owed_turns()))
+
+    def _could_be_forged(self, run: Run) -> bool:
+        paths = (run.folder, *map(run.report_path, SEATS))
+        return run.name in self._tracked or any(map(Path.is_symlink, paths))
 
     @cached_property
     def _tracked(self) -> set[str]:
@@ -81,18 +156,31 @@ class Registry:
         )
         return {path.partition("/")[0].partition(".")[0] for path in paths}
 
-    def run_of(self, matter: Matter, written: Spec | None) -> Run:
-        # Two commands started together, or two equal entries, would otherwise both pay.
-        with self._store.lock(matter.fingerprint):
-            run = matter.run or self.reusable(matter.fingerprint) or self._create(matter)
-            spec = written if matter.question.commission else matter.basis
-            if spec and not run.has_spec:
-                run.publish_spec(spec)
-        return run
+    def _create(self, request: Request, release: Release, fingerprint: str) -> Run:
+        snapshot, place = request.subject.snapshot, None
+        if request.analyse:
+            snapshot = request.analyse(snapshot)
+        if request.project and not self._settings.confine:
+            place = _location(request.project, snapshot, self._store)
+        fields = {"protocol": release.protocol, "place": place, "fresh": self._settings.fresh}
+        return self._store.create(request.subject.stem, fingerprint, snapshot, self._asked(request) | fields)
 
-    def _create(self, matter: Matter) -> Run:
-        snapshot = matter.gather(matter.subject.snapshot)
-        place = place_of(matter.project, snapshot, self._store) if matter.project else None
-        return self._store.create(
-            matter.subject.stem, matter.fingerprint, matter.question, snapshot, place, self._fresh
-        )
+
+def _location(project: Project, snapshot: Snapshot, store: Store) -> ProjectLocation | None:
+    """None for a subject from elsewhere, whose judges have no business in this project."""
+    first = snapshot.documents[0].path
+    if not project.paths or not (project.base / first).resolve().is_relative_to(project.root):
+        return None
+    return ProjectLocation(
+        root=os.path.relpath(project.root, store.folder.resolve()),
+        base=project.base.relative_to(project.root).as_posix(),
+        neighbours=[name for name in project.neighbours(first) if name not in snapshot.by_path],
+    )
+
+
+def _is_stale(run: Run) -> bool:
+    """Whether a file that a judge looked at has changed since."""
+    lookups = run.debate().lookups if run.has_spec else []
+    seen = {path: document for path, document in run.joined(lookups).items() if not path.startswith(EXHIBITS)}
+    project = project_of(run, as_judged=False) if seen else None
+    return project is not None and any(project.document(path) != document for path, document in seen.items())

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from debate.bus.run import Run
 from debate.bus.store import Store
-from debate.engine.controller import RESCAN_SECONDS, whole_debate
+from debate.engine.controller import RESCAN_SECONDS
 from debate.judges.conversation import sketch
 from debate.judges.prompts import render
 from debate.judges.turn import take_turn
@@ -89,7 +89,7 @@ def await_turn(store: Store, name: str, seat: int | None, warn: Callable[[str], 
     """False if the debate ends first."""
     run, driven_at, warned = store.named(name), time.monotonic(), False
     while not open_turns(store, run.name, seat):
-        if not whole_debate(run):
+        if not run.owed_turns():
             return False
         if run.is_locked("controller"):
             driven_at = time.monotonic()

@@ -206,6 +206,7 @@ class Board(Sparse):
     fairness_notes: list[str] = []
     warnings: list[str] = []
     format: Literal[1] | None = None
+    protocol: int | None = None
     # The name by which `arbitrate` and `audit` know it.
     ranking: str = ""
     provisional: bool | None = None

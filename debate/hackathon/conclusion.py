@@ -1,9 +1,8 @@
 """Working a board out from its files."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from functools import cached_property, partial
 
-from debate.bus.store import Store
 from debate.hackathon.board import (
     DISCLAIMER,
     FAIRNESS_NOTES,
@@ -18,10 +17,11 @@ from debate.hackathon.board import (
 from debate.hackathon.debated import anchor, cited_warning, debated_lens
 from debate.hackathon.rubric import INTEGRITY, Event, EventRubric, debated_scores, grade
 from debate.hackathon.submission import Profile
-from debate.protocol.ranking import Entry, StoredRanking
+from debate.protocol.ranking import Entry
+from debate.protocol.result import Result
 from debate.protocol.text import count, figure, sentence
 from debate.ranking.order import Formula
-from debate.ranking.ranking import Field
+from debate.ranking.ranking import Ranking
 
 NO_PANEL = "none"
 MOST_REMARKS = 8
@@ -32,35 +32,46 @@ class Terms(Event):
     warnings: list[str] = []
 
 
-def field_of(store: Store, contest: StoredRanking) -> Field:
-    terms = Terms.model_validate(contest.terms)
-    profiles = {entrant.label: Profile.model_validate(entrant.details) for entrant in contest.entrants}
-    needs_solution = terms.run.agent != NO_PANEL and any(
-        lens.grade == "solution" for lens in terms.rubric.lenses
-    )
+class HackathonRanking(Ranking):
+    KIND = "jury"
 
-    @cache
-    def warned(name: str, rounds: int) -> bool:
-        run = field.run(name)
-        return cited_warning(field.result(name), run.debate(), run.snapshot) is not None
+    def formula_of(self, entry: Entry) -> Formula | None:
+        profile, result, terms = self.profiles[entry.label], self.result_of(entry), self.terms
+        if profile.gate:
+            return None
+        has_panel = terms.run.agent != NO_PANEL
+        needs_solution = has_panel and any(lens.grade == "solution" for lens in terms.rubric.lenses)
+        warned = result is not None and self._is_warned(result)
+        return partial(_composite, terms.rubric, _scores(profile.lenses), warned, needs_solution)
 
-    def formula_of(entrant: Entry) -> Formula | None:
-        profile, result = profiles[entrant.label], field.result_of(entrant)
-        signal = warned(result.run, result.rounds) if result else False
-        return (
-            None
-            if profile.gate
-            else partial(_composite, terms.rubric, _scores(profile.lenses), signal, needs_solution)
-        )
+    def conclude(self) -> Board:
+        return _board(self)
 
-    field = Field(store, contest.entrants, list(contest.meetings), formula_of)
-    return field
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms.model_validate(self.stored.terms)
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return {entry.label: Profile.model_validate(entry.details) for entry in self.entries}
+
+    @cached_property
+    def _warned_by_digest(self) -> dict[str, bool]:
+        return {}
+
+    def _is_warned(self, result: Result) -> bool:
+        """Remembered, since it reads the run again and is asked whenever the entries are ordered."""
+        if result.digest not in self._warned_by_digest:
+            run = self.run(result.run)
+            warning = cited_warning(result, run.debate(), run.snapshot)
+            self._warned_by_digest[result.digest] = warning is not None
+        return self._warned_by_digest[result.digest]
 
 
-def conclude(contest: StoredRanking, field: Field) -> Board:
-    terms, standings = Terms.model_validate(contest.terms), field.standings()
-    reports = {entrant.label: _report(contest, terms, entrant, field) for entrant in contest.entrants}
-    gates = {e.label: gate for e in contest.entrants if (gate := Profile.model_validate(e.details).gate)}
+def _board(ranking: HackathonRanking) -> Board:
+    stored, terms, standings = ranking.stored, ranking.terms, ranking.standings()
+    reports = {entry.label: _report(ranking, entry) for entry in ranking.entries}
+    gates = {label: profile.gate for label, profile in ranking.profiles.items() if profile.gate}
     ranked = [Ranked.of(reports[place.label], place.place, place) for place in standings.places]
     # A team that lacks a grade must not gain by it, so it follows all who have theirs.
     placed = {place.label for place in standings.places} | gates.keys()
@@ -74,20 +85,21 @@ def conclude(contest: StoredRanking, field: Field) -> Board:
         kind="entire_judge_ranking",
         advisory=True,
         disclaimer=DISCLAIMER,
-        generated_at=contest.created_at,
+        generated_at=stored.created_at,
         run=terms.run if terms.run.agent == NO_PANEL else terms.run.model_copy(update={"llm_status": status}),
         submissions=ranked or None,
         excluded=[Excluded.of(reports[label], gate) for label, gate in sorted(gates.items())],
         fairness_notes=FAIRNESS_NOTES,
         warnings=terms.warnings,
         format=1,
-        ranking=contest.name,
+        protocol=stored.protocol,
+        ranking=stored.name,
         provisional=standings.provisional,
         caveats=standings.caveats,
         close_calls=standings.close_calls,
-        problems=field.problems(),
-        usage=field.usage(),
-        digest=field.digest(contest),
+        problems=ranking.problems(),
+        usage=ranking.usage(),
+        digest=ranking.digest(),
     )
 
 
@@ -106,15 +118,16 @@ def _scores(lenses: Mapping[str, Lens]) -> dict[str, float]:
     return {name: lens.score for name, lens in lenses.items() if lens.score is not None and lens.supported}
 
 
-def _report(contest: StoredRanking, terms: Terms, entrant: Entry, field: Field) -> Report:
-    profile, result, rubric = Profile.model_validate(entrant.details), field.result_of(entrant), terms.rubric
+def _report(ranking: HackathonRanking, entry: Entry) -> Report:
+    stored, terms, rubric = ranking.stored, ranking.terms, ranking.terms.rubric
+    profile, result = ranking.profiles[entry.label], ranking.result_of(entry)
     rules = [rule for rule in rubric.lenses if rule.criteria]
     lenses = {
         rule.id: Lens(lens=rule.id, supported=False, warnings=["No panel scored this."]) for rule in rules
     }
     warning, argument = "", None
     if result:
-        run = field.run(result.run)
+        run = ranking.run(result.run)
         debate = run.debate()
         lenses = {rule.id: debated_lens(rubric, rule, result, debate, run.snapshot) for rule in rules}
         if piece := cited_warning(result, debate, run.snapshot):
@@ -143,8 +156,8 @@ def _report(contest: StoredRanking, terms: Terms, entrant: Entry, field: Field) 
         kind="entire_judge_submission",
         advisory=True,
         disclaimer=DISCLAIMER,
-        generated_at=contest.created_at,
-        submission_id=entrant.label,
+        generated_at=stored.created_at,
+        submission_id=entry.label,
         repo_dir=profile.repo_dir,
         brain_path=profile.brain_path,
         run=terms.run.model_copy(update={"llm_status": status}),
@@ -155,7 +168,7 @@ def _report(contest: StoredRanking, terms: Terms, entrant: Entry, field: Field) 
         integrity_flag=grades.flagged,
         integrity_reason=f"{lenses[INTEGRITY].verdict} @{warning}" if grades.flagged else "",
         integrity_signal=bool(warning),
-        flags=[profile.deterministic.timeline_category] * bool(profile.gate)
+        flags=([profile.deterministic.timeline_category] if profile.gate else [])
         + [f"{name}_{cause}" for name in dropped],
         summary=" ".join(_summary(profile, lenses)),
         lenses=[lenses[rule.id] for rule in rubric.lenses if rule.id in lenses],
@@ -173,7 +186,7 @@ def _summary(profile: Profile, lenses: Mapping[str, Lens]) -> Iterator[str]:
         yield f'In the team\'s words: "{profile.pitch}"'
     yield from (sentence(line.removesuffix(".")) for line in profile.built[:2])
     sessions = f" and {count(figures.human_prompts, 'prompt')} in {count(figures.sessions, 'session')}"
-    yield f"The record holds {count(figures.total_commits, 'commit')}{sessions * bool(figures.sessions)}."
+    yield f"The record holds {count(figures.total_commits, 'commit')}{sessions if figures.sessions else ''}."
     scores = {name: score for name, score in _scores(lenses).items() if name != INTEGRITY}
     if len(set(scores.values())) > 1:
         for title, pick in (("Strongest", max), ("Weakest", min)):

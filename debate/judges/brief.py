@@ -11,10 +11,12 @@ from debate.judges import lookups
 from debate.judges.prompts import render
 from debate.protocol.call import Message
 from debate.protocol.debate import Debate, Stand
+from debate.protocol.evidence import Citation, Evidence
 from debate.protocol.lookup import EXHIBITS, Lookup
 from debate.protocol.position import ARBITER_SEAT, Mark, Turn
 from debate.protocol.record import digest
 from debate.protocol.request import STANCES, StoredRequest
+from debate.protocol.rules import rules_of
 from debate.protocol.snapshot import Document, Finding, Snapshot, Span, merged, without
 from debate.protocol.spec import Check, Criterion, Lead, Spec, leads_of, own_checks
 from debate.protocol.text import figure, one_line
@@ -62,6 +64,9 @@ class Brief:
     @property
     def leads(self) -> list[Lead]:
         return leads_of(self.spec)[:MOST_LISTED]
+
+    def check(self, citation: Citation) -> Evidence:
+        return rules_of(self.request.protocol).check_quote(citation, self.documents)
 
     def own_stand(self, item: str) -> Stand | None:
         return self.debate.last.stands[item].get(self.turn.seat)

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from debate.bus.run import Run
-from debate.judges.surroundings import project_of
 from debate.protocol.evidence import normal_path
 from debate.protocol.lookup import EXHIBITS, EXPERIMENTS, LOOKS, Lookup, Query
 from debate.protocol.position import Turn
 from debate.protocol.record import digest
 from debate.protocol.snapshot import Document, Span
 from debate.protocol.text import count, printable
+from debate.subject.project import Project
 from debate.subject.screening import mask
 
 MOST_EXCHANGES = 3
@@ -24,6 +24,16 @@ MOST_FILES_COPIED = 3_000
 LARGEST_ANSWER_BYTES = 12_000
 LONGEST_PROGRAM = 8_000
 EXTENSIONS = {"python": "py", "javascript": "js", "typescript": "ts"}
+
+
+def project_of(run: Run, as_judged: bool = True) -> Project | None:
+    place, specs_dir = run.request.place, run.specs_dir.resolve()
+    if not place:
+        return None
+    root = (specs_dir / place.root).resolve()
+    return Project(
+        root, root / place.base, [specs_dir], run.request.created_at.timestamp() if as_judged else None
+    )
 
 
 class Lookups:
@@ -40,7 +50,7 @@ class Lookups:
 
     @property
     def actions(self) -> tuple[str, ...]:
-        return LOOKS + EXPERIMENTS * self._run.request.run_code
+        return LOOKS + EXPERIMENTS if self._run.request.run_code else LOOKS
 
     @property
     def left(self) -> int:

@@ -15,13 +15,13 @@ from debate.judges.conversation import (
 )
 from debate.judges.prompts import render
 from debate.models.model import ContextOverflowError
-from debate.protocol import evidence
 from debate.protocol.call import Message, Prompt
 from debate.protocol.errors import explain
-from debate.protocol.evidence import AnyCase, Citation
+from debate.protocol.evidence import AnyCase, Citation, verified
 from debate.protocol.position import Mark, State, Survey, unmarked
 from debate.protocol.record import Record
 from debate.protocol.request import Commission, StoredRequest, is_embedded
+from debate.protocol.rules import rules_of
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Criterion, Importance, Spec
 from debate.subject.reading import choose, reading_tokens
@@ -114,12 +114,18 @@ def mark_requirements(request: StoredRequest, snapshot: Snapshot, conversation: 
         return Survey(marks=unmarked(request.requirements, f"Not checked: {error}"))
     given = {found.id.upper(): found for found in reply.requirements}
     return Survey(
-        marks=[_marked(m, given[m.id], snapshot, bool(reading.unread)) if m.id in given else m for m in marks]
+        marks=[
+            _marked(m, given[m.id], request, snapshot, bool(reading.unread)) if m.id in given else m
+            for m in marks
+        ]
     )
 
 
-def _marked(mark: Mark, found: _Marked, snapshot: Snapshot, partly_read: bool) -> Mark:
-    checked = evidence.verified(evidence.check(citation, snapshot.by_path) for citation in found.evidence[:5])
+def _marked(
+    mark: Mark, found: _Marked, request: StoredRequest, snapshot: Snapshot, partly_read: bool
+) -> Mark:
+    check = rules_of(request.protocol).check_quote
+    checked = verified(check(citation, snapshot.by_path) for citation in found.evidence[:5])
     status, note = found.status, found.note
     if status != "unknown" and not checked:
         status, note = "unknown", f"Said to be {status}, but with no verified quote."

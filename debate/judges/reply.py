@@ -93,7 +93,7 @@ def position_from(
     """With every quote checked, and whatever concerns an item that is not open left out."""
 
     def checked(citations: list[Citation]) -> list[Evidence]:
-        return [evidence.check(citation, brief.documents) for citation in citations[:MOST_CITATIONS]]
+        return [brief.check(citation) for citation in citations[:MOST_CITATIONS]]
 
     return Position(
         **dict(brief.turn),

@@ -1,6 +1,5 @@
 """What a ranking was made from. With its runs, this is enough to work it out again."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -8,13 +7,15 @@ from pydantic import JsonValue
 
 from debate.protocol.record import Record, Stored
 
+Kind = Literal["compare", "jury"]
+
 
 class Entry(Record):
     label: str
     # None for one that could not be judged, or was not to be.
     run: str | None = None
     problem: str = ""
-    # What its kind of contest knows of it with no model.
+    # What its kind of ranking knows of it with no model.
     details: dict[str, JsonValue] = {}
 
 
@@ -27,20 +28,18 @@ class HeadToHead(Record):
 
 
 class StoredRanking(Stored):
+    # The first release recorded none.
+    protocol: int = 1
     name: str
-    kind: Literal["compare", "jury"]
+    kind: Kind
     created_at: datetime
     entrants: list[Entry]
     meetings: list[HeadToHead] = []
     top: int | None = None
-    # Its weights, and whatever else its kind of contest needs.
+    # Its weights, and whatever else its kind of ranking needs.
     terms: dict[str, JsonValue]
 
     @property
     def runs(self) -> list[str]:
-        return runs_of(self.entrants, self.meetings)
-
-
-def runs_of(entrants: Iterable[Entry], meetings: Iterable[HeadToHead]) -> list[str]:
-    judged = [entrant.run for entrant in entrants if entrant.run]
-    return list(dict.fromkeys([*judged, *(meeting.run for meeting in meetings)]))
+        judged = [entry.run for entry in self.entrants if entry.run]
+        return list(dict.fromkeys([*judged, *(held.run for held in self.meetings)]))

@@ -37,9 +37,25 @@ class Commission(Record):
     paths: list[str]
 
 
-class Question(Record):
-    """Together with the subject's content, this identifies a run."""
+class ProjectLocation(Record):
+    """Where the project that judges may look into lies."""
 
+    # From the `.specs` folder, so that machines which mount it elsewhere agree.
+    root: str
+    # The folder, from the root, that the subject's paths start at.
+    base: str
+    neighbours: list[str]
+
+
+class StoredRequest(Stored):
+    """request.json: the request, with the panel and the settings that it was judged under."""
+
+    # The first release recorded none.
+    protocol: int = 1
+    run: str
+    fingerprint: str
+    created_at: datetime
+    snapshot_digest: str
     subject: str
     task: str
     seats: list[Seat]
@@ -51,6 +67,8 @@ class Question(Record):
     run_code: bool = False
     # To be marked before anyone scores.
     requirements: list[str] = []
+    place: ProjectLocation | None = None
+    fresh: bool = False
 
     def model_at(self, seat: int) -> str:
         if seat == META_SEAT:
@@ -60,22 +78,3 @@ class Question(Record):
     @property
     def provisional(self) -> bool:
         return any_embedded(self.seats)
-
-
-class ProjectLocation(Record):
-    """Where the project that judges may look into lies."""
-
-    # From the `.specs` folder, so that machines which mount it elsewhere agree.
-    root: str
-    # The folder, from the root, that the subject's paths start at.
-    base: str
-    neighbours: list[str]
-
-
-class StoredRequest(Question, Stored):
-    run: str
-    fingerprint: str
-    created_at: datetime
-    snapshot_digest: str
-    place: ProjectLocation | None = None
-    fresh: bool = False

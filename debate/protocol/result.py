@@ -107,6 +107,7 @@ class Remark(Record):
 
 
 class Result(Stored):
+    protocol: int = 1
     run: str
     created_at: datetime
     subject: str

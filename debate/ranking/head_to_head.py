@@ -19,7 +19,7 @@ LEVELS = {
 }
 
 
-def meeting_spec(spec: Spec) -> Spec:
+def head_to_head_spec(spec: Spec) -> Spec:
     criteria = sorted(spec.criteria, key=lambda criterion: -criterion.weight)
     description = (
         "The folders A/ and B/ hold two entries for the same task, in no meaningful order. Which is better? "
@@ -32,7 +32,7 @@ def meeting_spec(spec: Spec) -> Spec:
     )
 
 
-def meeting_subject(first: Run, second: Run, room: int) -> Subject:
+def head_to_head_subject(first: Run, second: Run, room: int) -> Subject:
     """Each entry gets half of `room`, in bytes, so that neither is read at the other's expense."""
     documents = [
         document.model_copy(update={"path": f"{side}/{document.path}"})

@@ -8,8 +8,8 @@ from typing import Literal
 from debate.protocol.errors import InputError
 from debate.protocol.record import Record
 from debate.protocol.result import CriterionResult, Result
+from debate.protocol.rules import rules_of
 from debate.protocol.v1.disputes import TOLERANCE
-from debate.protocol.v1.scoring import cap_of
 
 # From criteria's scores to a total. It must never fall when a score rises.
 Formula = Callable[[Mapping[str, float]], float | None]
@@ -43,7 +43,7 @@ def contender(
         totals = [formula({item: pair[side] for item, pair in bounds.items()}) for side in (0, 1)]
         return [round(total if value is None else value, 2) for value in totals]
 
-    low, high = ends({c.id: reach(c, result, pending) for c in criteria if result})
+    low, high = ends({c.id: rules_of(result.protocol).reach(c, result, pending) for c in criteria if result})
     least, most = ends({c.id: _spread(c, c.score) for c in criteria if c.score is not None})
     vote = formula({c.id: c.vote for c in criteria if c.vote is not None})
     return Contender(
@@ -55,35 +55,6 @@ def contender(
         max(high, total),
         (most - least) / 2,
     )
-
-
-def reach(criterion: CriterionResult, result: Result, pending: bool) -> tuple[float, float]:
-    """The lowest and the highest score that the criterion could end with."""
-    scale, counted = result.scale, criterion.counted
-    if criterion.score is None:
-        return scale.min, scale.max
-    if criterion.ruled:
-        return criterion.score, criterion.score
-    low = high = sum(counted) / len(counted)
-    if pending or not criterion.resolved:
-        absent, seats = len(criterion.scores) - len(counted), len(criterion.scores)
-        low = min(*counted, (sum(counted) + absent * scale.min) / seats)
-        high = max(*counted, (sum(counted) + absent * scale.max) / seats)
-
-    contested = {dispute.item for dispute in result.open_disputes}
-    caps = [
-        (c.id, c.passed is False)
-        for c in result.checks
-        if c.criterion == criterion.id and c.importance == "essential"
-    ]
-    caps += [
-        (lead.id, lead.holds_cap) for lead in result.leads if lead.criterion == criterion.id and lead.caps
-    ]
-    if any(holds or item in contested for item, holds in caps):
-        low = min(low, cap_of(scale))
-    if any(holds and item not in contested for item, holds in caps):
-        high = min(high, cap_of(scale))
-    return round(low, 2), round(high, 2)
 
 
 def _spread(criterion: CriterionResult, score: float) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """The service. A request stays in the inbox until it is answered, so a restart finds whatever was open."""
 
 import math
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -10,34 +11,35 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from debate.bus import files
-from debate.bus import files as locks
 from debate.bus.watcher import Watcher
 from debate.engine.controller import RESCAN_SECONDS
-from debate.engine.engine import Engine
-from debate.engine.presenter import Notices, Progress
-from debate.engine.workers import Workbench
-from debate.evaluation import prepare
+from debate.engine.engine import Engine, workers_for
+from debate.engine.presenter import Presenter
+from debate.engine.request import Request
+from debate.engine.workers import GRACE_SECONDS
+from debate.evaluation import requests_for
 from debate.protocol.errors import InputError, UnfinishedError
 from debate.protocol.result import Result
 from debate.protocol.settings import Settings
-from debate.service.confinement import job_within
 from debate.service.inbox import Answer, Arrival, Inbox, Order
+from debate.subject.source import given_path, real_path
+from debate.subject.task import names_a_file
 
 # Some programs write a request in place, so one that cannot be read is given this long to be finished.
 SETTLING_SECONDS = 2
 RETRY_SECONDS = 5
-GRACE_SECONDS = 8
 # A request's thread mostly waits, perhaps only for a twin's run, and must not keep others waiting.
 FEWEST_REQUESTS_AT_ONCE = 32
 
 
 class Service:
-    def __init__(self, settings: Settings, log: Callable[[str], None]) -> None:
+    def __init__(self, settings: Settings, presenter: Presenter, log: Callable[[str], None]) -> None:
+        self._presenter = presenter
         self._settings = settings
         self._log = log
         self._root = Path.cwd()
         self._inbox = Inbox(settings.specs_dir)
-        self._bench = Workbench(settings, log, for_each_provider=True, grace_seconds=GRACE_SECONDS)
+        self._workers = workers_for(settings, log, serving=True)
         self._arrivals = Watcher(self._inbox.folder, events=not settings.poll)
         # For each request that is in hand or has been put off: when to look at it again.
         self._not_before: dict[str, float] = {}
@@ -46,21 +48,21 @@ class Service:
 
     def serve(self) -> None:
         """Until `stop` is called."""
-        session = Engine(self._settings, Notices(self._log), bench=self._bench)
-        at_once = session.at_once(max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE))
+        engine = Engine(self._settings, self._presenter, workers=self._workers)
+        at_once = engine.at_once(max(self._settings.jobs, FEWEST_REQUESTS_AT_ONCE))
         requests, presence = ThreadPoolExecutor(at_once, "request"), self._inbox.presence_path()
-        with self._bench, self._arrivals.bell(Watcher.ANY) as bell, ExitStack() as held:
-            held.enter_context(locks.locked(presence))
+        with self._workers, self._arrivals.bell(Watcher.ANY) as bell, ExitStack() as held:
+            held.enter_context(files.locked(presence))
             self._arrivals.start()
-            session.warm_up()
-            panel = ", ".join(dict.fromkeys(seat.model for seat in session.seats))
+            engine.warm_up(self._log)
+            panel = ", ".join(dict.fromkeys(seat.model for seat in engine.seats))
             self._log(f"Watching {self._inbox.folder.absolute()} with {panel}")
-            while not self._bench.stopping.is_set():
+            while not self._workers.stopping.is_set():
                 bell.clear()
                 if not presence.exists():
                     # Someone has cleared the folder out.
                     with suppress(files.DiskError):
-                        held.enter_context(locks.locked(presence))
+                        held.enter_context(files.locked(presence))
                 self._take_new(requests)
                 self._point_out_misnamed()
                 bell.wait(RESCAN_SECONDS)
@@ -71,7 +73,7 @@ class Service:
 
     def stop(self) -> None:
         """Safe in a signal handler, where taking a lock that the main thread holds would never end."""
-        threading.Thread(target=self._bench.stopping.set).start()
+        threading.Thread(target=self._workers.stopping.set).start()
 
     def _take_new(self, requests: ThreadPoolExecutor) -> None:
         now, waiting = time.monotonic(), self._inbox.waiting()
@@ -96,7 +98,7 @@ class Service:
         pause = RESCAN_SECONDS
         try:
             # Another service may have it, and the system frees the lock if that one dies.
-            with locks.locked(self._inbox.lock_path(name), blocking=False) as mine:
+            with files.locked(self._inbox.lock_path(name), blocking=False) as mine:
                 if mine and (arrival := self._inbox.arrival(name)):
                     self._handle(arrival)
                 if mine and not self._inbox.arrival(name):
@@ -105,7 +107,7 @@ class Service:
         except Exception as error:
             pause = RETRY_SECONDS
             cause = error.cause if isinstance(error, files.DiskError) else repr(error)
-            if not self._bench.stopping.is_set() and self._last_said.get(name) != cause:
+            if not self._workers.stopping.is_set() and self._last_said.get(name) != cause:
                 self._last_said[name] = cause
                 self._log(f"{name}: {cause}. It is tried again every {RETRY_SECONDS} s.")
         self._not_before[name] = time.monotonic() + pause
@@ -124,25 +126,49 @@ class Service:
         except files.DiskError:
             raise
         except UnfinishedError as error:
-            if not self._bench.stopping.is_set():
+            if not self._workers.stopping.is_set():
                 self._inbox.answer(arrival, Answer(error=str(error)))
                 self._log(f"{arrival.name}: unfinished. {error}")
         except Exception as error:
-            if not self._bench.stopping.is_set():
+            if not self._workers.stopping.is_set():
                 # A fault of ours must not be met again every few seconds, nor stop other requests.
                 self._reject(arrival, f"The service failed on this request ({error!r}); please report it.")
         else:
             problems = list(dict.fromkeys(problem for result in results for problem in result.problems))
             self._inbox.answer(arrival, Answer(runs=[result.run for result in results], problems=problems))
             told = ", ".join(f"{result.run} {result.status}" for result in results[:3])
-            self._log(" ".join([f"{arrival.name}: {told}{' and more' * (len(results) > 3)}.", *problems[:1]]))
+            self._log(
+                " ".join([f"{arrival.name}: {told}{' and more' if len(results) > 3 else ''}.", *problems[:1]])
+            )
 
     def _judge(self, order: Order, arrival: Arrival) -> list[Result]:
         settings = self._settings.model_copy(update={"fresh": order.fresh})
-        session, matters = prepare(job_within(self._root, order), settings, Progress(), self._bench)
+        requests = self._requests(order)
         # A fresh run that was begun for this request is resumed, not begun again.
-        session.registry.fresh_since = datetime.fromtimestamp(arrival.written_at, UTC)
-        return session.judge_all(matters, announce=False)
+        arrived = datetime.fromtimestamp(arrival.written_at, UTC)
+        engine = Engine(settings, self._presenter, len(requests), self._workers, fresh_since=arrived)
+        return engine.judge(requests, announce=False)
+
+    def _requests(self, order: Order) -> list[Request]:
+        # With no path, a diff would cover the whole checkout, which may reach above the root.
+        paths = order.paths or ["."]
+        return requests_for(
+            [self._inside(path) for path in paths],
+            task=self._inside(order.task) if order.task and names_a_file(order.task) else order.task,
+            spec=order.spec and str(self._inside(order.spec)),
+            rubric=order.rubric and str(self._inside(order.rubric)),
+            diff=order.diff,
+            each=order.each,
+            left_out=[self._settings.specs_dir, *(path for path in order.left_out if "\0" not in path)],
+            root=self._root,
+        )
+
+    def _inside(self, text: str) -> Path:
+        """Checked before anything is looked for, so a refusal tells nothing of what lies outside the root."""
+        root = self._root
+        if not text or "\0" in text or not real_path(root / given_path(text)).is_relative_to(root):
+            raise InputError(f"{text} is outside the service's root, {root}; name a path below it.")
+        return Path(os.path.relpath(real_path(root / given_path(text)), root))
 
     def _reject(self, arrival: Arrival, reason: str) -> None:
         self._inbox.reject(arrival, reason)

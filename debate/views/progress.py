@@ -11,18 +11,21 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from debate.bus.run import Run
-from debate.engine.presenter import Plan, Progress, T
+from debate.engine.plan import Plan
+from debate.engine.presenter import T
 from debate.protocol.position import META_SEAT, Turn, seat_name
 from debate.protocol.request import EXTERNAL, is_embedded
 from debate.protocol.result import Result
 from debate.protocol.text import count, dollars, figure
 from debate.views.console import console, plain, say
+from debate.views.presenter import QuietPresenter
 
 MOST_LIVE_ROWS = 9
 
 
-class TerminalProgress(Progress):
+class TerminalProgress(QuietPresenter):
     def __init__(self) -> None:
+        super().__init__()
         self._out = console(stderr=True)
         self._lock = threading.Lock()
         self._open: dict[tuple[str, str], tuple[str, float]] = {}

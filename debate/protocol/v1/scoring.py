@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from debate.protocol.debate import Debate
 from debate.protocol.position import SEATS
-from debate.protocol.result import CheckResult, CriterionResult, LeadResult
+from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Result
 from debate.protocol.spec import Scale, leads_of, own_checks
 from debate.protocol.v1.disputes import disputes
 
@@ -105,6 +105,35 @@ def weighted_total(scores: Mapping[str, float], weights: Mapping[str, float]) ->
 
 def rounded(score: float | None) -> float | None:
     return None if score is None else round(score, 2)
+
+
+def reach(criterion: CriterionResult, result: Result, pending: bool) -> tuple[float, float]:
+    """The lowest and the highest score that the criterion could end with."""
+    scale, counted = result.scale, criterion.counted
+    if criterion.score is None:
+        return scale.min, scale.max
+    if criterion.ruled:
+        return criterion.score, criterion.score
+    low = high = sum(counted) / len(counted)
+    if pending or not criterion.resolved:
+        absent, seats = len(criterion.scores) - len(counted), len(criterion.scores)
+        low = min(*counted, (sum(counted) + absent * scale.min) / seats)
+        high = max(*counted, (sum(counted) + absent * scale.max) / seats)
+
+    contested = {dispute.item for dispute in result.open_disputes}
+    caps = [
+        (c.id, c.passed is False)
+        for c in result.checks
+        if c.criterion == criterion.id and c.importance == "essential"
+    ]
+    caps += [
+        (lead.id, lead.holds_cap) for lead in result.leads if lead.criterion == criterion.id and lead.caps
+    ]
+    if any(holds or item in contested for item, holds in caps):
+        low = min(low, cap_of(scale))
+    if any(holds and item not in contested for item, holds in caps):
+        high = min(high, cap_of(scale))
+    return round(low, 2), round(high, 2)
 
 
 def _unsettled(debate: Debate) -> set[str]:

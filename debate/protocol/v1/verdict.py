@@ -6,7 +6,7 @@ from statistics import fmean
 from debate.protocol.call import Usage
 from debate.protocol.debate import Debate, Stand
 from debate.protocol.evidence import Evidence, Shows
-from debate.protocol.position import SEATS, Mark
+from debate.protocol.position import SEATS
 from debate.protocol.request import StoredRequest
 from debate.protocol.result import Remark, Result, Status, Verdict
 from debate.protocol.snapshot import Snapshot, merged
@@ -24,15 +24,14 @@ def conclude(
     request: StoredRequest,
     snapshot: Snapshot,
     debate: Debate,
-    usage: Usage | None = None,
     problems: Sequence[str] = (),
-    requirements: Sequence[Mark] = (),
 ) -> Result:
     shares = debate.spec.shares
     score = scoring.rounded(scoring.weighted_total(scoring.final_scores(debate), shares))
     status = _status(debate, problems)
     verdict, recommendation = _verdict(debate, status, score, request.provisional)
     return Result(
+        protocol=request.protocol,
         run=request.run,
         created_at=request.created_at,
         subject=request.subject,
@@ -49,7 +48,7 @@ def conclude(
         leads=scoring.lead_results(debate),
         disputes=dispute_history(debate),
         rulings=debate.rulings,
-        requirements=list(requirements),
+        requirements=[],
         strengths=[] if request.provisional else remarks(debate, "strength"),
         weaknesses=weaknesses(debate, snapshot, request.provisional),
         findings=snapshot.findings,
@@ -58,7 +57,7 @@ def conclude(
         skipped=snapshot.skipped,
         problems=list(problems),
         panel=request.seats,
-        usage=usage or Usage(),
+        usage=Usage(),
     )
 
 

@@ -1,0 +1,42 @@
+"""What an application asks of the engine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from debate.protocol.snapshot import Snapshot
+from debate.protocol.spec import Spec
+from debate.subject.capture import Subject
+from debate.subject.project import Project
+
+
+def with_facts(snapshot: Snapshot) -> Snapshot:
+    from debate.analysis.analysis import analyse
+
+    facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
+    # A change answers for its own lines only.
+    changed = {(document.path, line) for document in snapshot.documents for line in document.changed}
+    findings = [
+        found for found in facts.findings if not snapshot.is_diff or (found.path, found.line) in changed
+    ]
+    return snapshot.model_copy(update={"findings": findings, "facts": facts.summary()})
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """One subject to judge. Who judges it, and within what limits, is in the engine's settings."""
+
+    subject: Subject
+    task: str
+    spec: Spec
+    # If set, `spec` is a rubric, which the meta-judge fits to the task and to these file names.
+    fit_to: list[str] | None = None
+    # Where the judges may look things up.
+    project: Project | None = None
+    # To be marked before anyone scores.
+    requirements: Sequence[str] = ()
+    # None leaves it to the settings.
+    rounds: int | None = None
+    # None resumes a run of any protocol, and begins a new run under the latest.
+    protocol: int | None = None
+    # Adds the findings to the snapshot. That takes time, so it is done only for a new run.
+    analyse: Callable[[Snapshot], Snapshot] | None = with_facts
