@@ -1,4 +1,4 @@
-"""The prose of a judge's report."""
+"""The prose of a judge's report. A run's digest covers it, so it is written once and never redrawn."""
 
 from collections.abc import Iterator, Sequence
 
@@ -28,9 +28,8 @@ def cited(piece: Evidence) -> str:
 
 def listed(spans: Sequence[Span]) -> str:
     more = len(spans) - MOST_UNREAD_LISTED
-    return ", ".join(inline(str(span)) for span in spans[:MOST_UNREAD_LISTED]) + f" and {more} more" * (
-        more > 0
-    )
+    names = ", ".join(inline(str(span)) for span in spans[:MOST_UNREAD_LISTED])
+    return f"{names} and {more} more" if more > 0 else names
 
 
 def _assessment(position: Position, brief: Brief) -> Iterator[str]:
@@ -68,9 +67,8 @@ def _outcome(answer: Answer, check: Check) -> str:
         return "Unknown"
     good, bad = ("Dismissed", "Confirmed") if isinstance(check, Lead) else ("Passed", "Failed")
     counts = answer.answer == check.presumed or verified(answer.evidence)
-    return (good if answer.answer == check.good_answer else bad) + ", but unsupported and not counted" * (
-        not counts
-    )
+    outcome = good if answer.answer == check.good_answer else bad
+    return outcome if counts else f"{outcome}, but unsupported and not counted"
 
 
 def _rebuttal(position: Position, brief: Brief) -> Iterator[str]:

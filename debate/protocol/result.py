@@ -44,7 +44,7 @@ class CriterionResult(Record):
 
     @property
     def note(self) -> str:
-        more = f" and {len(self.capped_by) - 1} more" * (len(self.capped_by) > 1)
+        more = f" and {len(self.capped_by) - 1} more" if len(self.capped_by) > 1 else ""
         notes = [f"capped by {self.capped_by[0]}{more}"] if self.capped_by else []
         if self.ruled:
             notes.append("ruled")
@@ -102,8 +102,10 @@ class Remark(Record):
 
     @property
     def source(self) -> str:
-        judges = [f"{len(self.seats)} of {len(SEATS)} judges"] * bool(self.seats)
-        return " and ".join(["static analysis"] * bool(self.rule) + judges)
+        sources = ["static analysis"] if self.rule else []
+        if self.seats:
+            sources.append(f"{len(self.seats)} of {len(SEATS)} judges")
+        return " and ".join(sources)
 
 
 class Result(Stored):

@@ -144,7 +144,7 @@ def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collecti
         collector.add(REMOVED_LINES, "".join(removals))
     only = names[0] if len(names) == 1 and names != ["."] else ""
     return collector.subject(
-        f"The change{f' to {only}' * bool(only)} since {ref}",
+        f"The change to {only} since {ref}" if only else f"The change since {ref}",
         f"{Path(only).stem or collector.root.name}-diff",
         is_diff=True,
     )
