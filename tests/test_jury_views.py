@@ -9,8 +9,7 @@ from rich.console import Console
 
 from debate.hackathon.board import DISCLAIMER, FAIRNESS_NOTES
 from debate.views.hackathon.feedback import feedback_files
-from debate.views.hackathon.plain import show_board, show_report
-from debate.views.hackathon.spreadsheet import board_csv
+from debate.views.hackathon.plain import board_csv, show_board, show_report
 from tests.boards import board, empty_board, foreign_board, hostile_board
 
 

@@ -51,6 +51,11 @@ def figure(value: float | None) -> str:
     return "-" if value is None else f"{round(value, 2):g}"
 
 
+def points(score: float | None) -> str:
+    """Always two decimals, so that a column lines up."""
+    return "-" if score is None else f"{score:.2f}"
+
+
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 

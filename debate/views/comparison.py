@@ -1,14 +1,15 @@
 """A comparison in the terminal."""
 
-from collections import Counter
 from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from debate.comparison.result import Comparison, Repo
-from debate.protocol.text import count, figure
+from debate.account.entry import Entry
+from debate.account.ranking import RankingAccount, read_comparison
+from debate.comparison.result import Comparison
+from debate.protocol.text import figure
 from debate.views.console import grid, heading, indented, plain, say
 
 # With more entries than this, they become the rows.
@@ -16,60 +17,51 @@ MOST_COLUMNS = 5
 
 
 def show_comparison(out: Console, comparison: Comparison, reports: Path) -> None:
+    ranking = read_comparison(comparison)
     out.print()
-    out.print((_by_dimension if len(comparison.places) <= MOST_COLUMNS else _by_entry)(comparison))
-    if any(
-        not given.resolved for label in comparison.ranking for given in comparison.dimensions(label).values()
-    ):
-        say(out, f"? is not settled; see `debate-judge arbitrate {comparison.run}`.", "dim")
+    out.print(_by_dimension(ranking) if len(ranking.placed) <= MOST_COLUMNS else _by_entry(ranking))
+    if ranking.has_unsettled_scores:
+        say(out, f"? is not settled; see `debate-judge arbitrate {ranking.name}`.", "dim")
     out.print()
-    out.print(plain(comparison.verdict))
+    out.print(plain(ranking.verdict))
     heading(out, "Facts")
-    for repo in comparison.repos:
-        indented(out, Text.assemble(plain(repo.label, "bold"), "  ", plain(_facts(repo))))
-    if comparison.broken:
+    for entry in ranking.entries:
+        if entry.implementation:
+            _note(out, entry, entry.implementation.overview)
+    if ranking.excluded:
         heading(out, "Not ranked")
-    for broken in comparison.broken:
-        indented(out, Text.assemble(plain(broken.label, "bold"), "  ", plain(broken.reason)))
+    for entry in ranking.excluded:
+        _note(out, entry, entry.exclusion or "")
     out.print()
-    say(out, str(comparison.usage), "dim")
-    say(out, f"Digest: {comparison.digest}", "dim")
-    say(out, f"Summary: {reports / comparison.run}.md")
+    say(out, str(ranking.usage), "dim")
+    say(out, f"Digest: {ranking.digest}", "dim")
+    say(out, f"Summary: {reports / ranking.name}.md")
 
 
-def _by_dimension(comparison: Comparison) -> Table:
-    places = comparison.places
-    table = grid("Dimension", "Weight", *comparison.ranking)
-    for name, weight in comparison.weights.items():
-        table.add_row(
-            plain(name), figure(weight), *(comparison.dimensions(p.label)[name].shown for p in places)
-        )
-    table.add_row("Vote", "", *(figure(place.vote) for place in places), style="dim")
-    table.add_row("Total", "", *(figure(place.total) for place in places), style="bold")
-    table.add_row("Place", "", *(str(place.place) for place in places), style="bold")
-    if any(place.possible for place in places):
-        table.add_row("Could be", "", *(place.possible for place in places), style="yellow")
+def _by_dimension(ranking: RankingAccount) -> Table:
+    entries = ranking.placed
+    table = grid("Dimension", "Weight", *(entry.label for entry in entries))
+    for name, weight in ranking.weights.items():
+        table.add_row(plain(name), figure(weight), *(entry.cells[name].shown for entry in entries))
+    table.add_row("Vote", "", *(figure(entry.vote) for entry in entries), style="dim")
+    table.add_row("Total", "", *(figure(entry.total) for entry in entries), style="bold")
+    table.add_row("Place", "", *(str(entry.place) for entry in entries), style="bold")
+    if any(entry.possible for entry in entries):
+        table.add_row("Could be", "", *(entry.possible for entry in entries), style="yellow")
     return table
 
 
-def _by_entry(comparison: Comparison) -> Table:
-    heads = (f"{name[:5]} {figure(weight)}" for name, weight in comparison.weights.items())
+def _by_entry(ranking: RankingAccount) -> Table:
+    heads = (f"{name[:5]} {figure(weight)}" for name, weight in ranking.weights.items())
     table = grid("#", "Entry", *heads, "Vote", "Total", "Could be", left=(1,))
-    for place in comparison.places:
-        scores = (given.shown for given in comparison.dimensions(place.label).values())
-        total = Text(figure(place.total), "bold")
+    for entry in ranking.placed:
+        scores = (cell.shown for cell in entry.cells.values())
+        total = Text(figure(entry.total), "bold")
         table.add_row(
-            str(place.place), plain(place.label), *scores, figure(place.vote), total, place.possible
+            str(entry.place), plain(entry.label), *scores, figure(entry.vote), total, entry.possible
         )
     return table
 
 
-def _facts(repo: Repo) -> str:
-    marks = Counter(mark.status for mark in repo.requirements)
-    parts = [
-        f"Requirements: {', '.join(f'{number} {status}' for status, number in sorted(marks.items()))}."
-    ] * bool(marks)
-    parts += [f"Tests: {repo.tests.summary().removesuffix('.')}."] if repo.tests else []
-    if unread := len({span.path for span in repo.unread}):
-        parts.append(f"{count(unread, 'file')} wholly or partly unread, listed in the summary.")
-    return " ".join(parts)
+def _note(out: Console, entry: Entry, text: str) -> None:
+    indented(out, Text.assemble(plain(entry.label, "bold"), "  ", plain(text)))

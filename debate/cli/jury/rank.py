@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 def rank(csv_path: Path | None, **flags: Any) -> None:
     """Rank the checkouts in the folder PATH, or open a saved board."""
     from debate.bus.files import publish
-    from debate.views.hackathon.plain import show_board
-    from debate.views.hackathon.spreadsheet import board_csv
+    from debate.views.hackathon.plain import board_csv, show_board
 
     board = get_board(dict(flags))
     if csv_path:
@@ -55,6 +54,6 @@ def run(**flags: Any) -> None:
 
 
 def _dashboard(board: "Board", theme: str) -> None:
-    from debate.views.hackathon.dashboard import show_dashboard
+    from debate.views.hackathon.dashboard import Dashboard
 
-    show_dashboard(board, theme)
+    Dashboard(board, theme).run()

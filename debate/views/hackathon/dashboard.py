@@ -8,18 +8,24 @@ from rich.text import Text
 from textual import on
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen, Screen
 from textual.widgets import DataTable, Footer, Input, Static, Tab, Tabs
 
+from debate.account.entry import Entry
+from debate.account.ranking import RankingAccount, read_board
 from debate.hackathon.board import Board
 from debate.protocol.text import count
 from debate.views.console import plain
-from debate.views.hackathon.debate_page import debate_page
-from debate.views.hackathon.look import Look
-from debate.views.hackathon.overlay import Overlay, Reader
-from debate.views.hackathon.pages import board_notes, caveats, findings_page, score_page, summary_page
-from debate.views.hackathon.teams import Team, excluded_teams, fairness_notes, flagged_teams, ranked_teams
+from debate.views.hackathon.pages import (
+    Look,
+    Page,
+    board_notes,
+    debate_page,
+    findings_page,
+    score_page,
+    summary_page,
+)
 
 THEMES = {
     "default": "textual-dark",
@@ -44,10 +50,6 @@ MARKS = {"=": "A shared place", "!": "An integrity flag", "~": "The place could 
 WIDE = 120
 
 
-def show_dashboard(board: Board, theme: str) -> None:
-    Dashboard(board, theme).run()
-
-
 class Dashboard(App[None]):
     CSS_PATH = "dashboard.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -55,7 +57,7 @@ class Dashboard(App[None]):
 
     def __init__(self, board: Board, theme: str = "default") -> None:
         super().__init__()
-        self.board = board
+        self.ranking = read_board(board)
         self.theme = THEMES[theme]
         self.animation_level = "none"
 
@@ -65,7 +67,27 @@ class Dashboard(App[None]):
         good, fair, poor, accent = (
             shades[f"text-{role}"][:7] for role in ("success", "warning", "error", "primary")
         )
-        return BoardScreen(self.board, Look(good, fair, poor, accent))
+        return BoardScreen(self.ranking, Look(good, fair, poor, accent))
+
+
+class Reader(VerticalScroll):
+    BINDINGS = [Binding("j", "scroll_down", show=False), Binding("k", "scroll_up", show=False)]
+
+
+class Overlay(ModalScreen[None]):
+    """A page laid over the board."""
+
+    AUTO_FOCUS = "Reader"
+    BINDINGS = [Binding("escape,enter,q,n,question_mark", "dismiss")]
+
+    def __init__(self, heading: str, page: Page) -> None:
+        super().__init__()
+        self.heading, self.page = heading, page
+
+    def compose(self) -> ComposeResult:
+        with Reader() as reader:
+            reader.border_title, reader.border_subtitle = self.heading, "esc closes"
+            yield Static(Group(*self.page))
 
 
 class TeamTable(DataTable[Text]):
@@ -103,25 +125,25 @@ class BoardScreen(Screen[None]):
         Binding("q", "app.quit", "Quit"),
     ]
 
-    def __init__(self, board: Board, look: Look) -> None:
+    def __init__(self, ranking: RankingAccount, look: Look) -> None:
         super().__init__()
-        self.board, self.look = board, look
-        self.lists = {"ranked": ranked_teams(board), "excluded": excluded_teams(board)}
-        self.listed: list[Team] = []
+        self.ranking, self.look = ranking, look
+        self.lists = {"ranked": ranking.ranked, "excluded": ranking.excluded}
+        self.listed: list[Entry] = []
 
     @property
-    def team(self) -> Team | None:
+    def team(self) -> Entry | None:
         row = self.query_one(TeamTable).cursor_row
         return self.listed[row] if 0 <= row < len(self.listed) else None
 
     def compose(self) -> ComposeResult:
-        board = self.board
+        ranking = self.ranking
         yield Static(self._headline(), id="headline")
-        if notes := caveats(board):
-            label = "Provisional" if board.provisional else "Caveats"
-            yield Static(plain(f"{label} (n for notes): {' '.join(notes)}"), id="provisional")
-        if flagged := flagged_teams(board):
-            names = ", ".join(team.name for team in flagged)
+        if ranking.caveats:
+            label = "Provisional" if ranking.provisional else "Caveats"
+            yield Static(plain(f"{label} (n for notes): {' '.join(ranking.caveats)}"), id="provisional")
+        if flagged := ranking.flagged:
+            names = ", ".join(team.label for team in flagged)
             yield Static(plain(f"! {count(len(flagged), 'integrity flag')} to review: {names}"), id="flags")
         with Horizontal():
             with Vertical(id="teams"):
@@ -139,7 +161,7 @@ class BoardScreen(Screen[None]):
         yield Static(
             "Scores are advisory: the jury decides. Press n for the notes on fairness.", id="advisory"
         )
-        yield Static(plain(" ".join([board.disclaimer, *fairness_notes(board)])), id="fairness")
+        yield Static(plain(" ".join([ranking.disclaimer, *ranking.fairness])), id="fairness")
         yield Footer()
 
     def on_resize(self) -> None:
@@ -153,7 +175,7 @@ class BoardScreen(Screen[None]):
         self.listed = [
             team
             for team in self.lists[self.query_one("#lists", Tabs).active or "ranked"]
-            if (team.report.integrity_flag if wanted == "!" else wanted in team.name.casefold())
+            if (team.flagged if wanted == "!" else wanted in team.label.casefold())
         ]
         figures = ["Score", "A", "B"] if width >= WIDE else ["Score"]
         pane = min(max(width * 43 // 100, 28), 70)
@@ -167,9 +189,10 @@ class BoardScreen(Screen[None]):
         for head in figures:
             table.add_column(Text(head, justify="right"), width=5)
         for team in self.listed:
-            report = team.report
-            scores = [report.composite, report.grade_process, report.grade_solution][: len(figures)]
-            table.add_row(Text(team.place), self._label(team, name_width), *map(self.look.score, scores))
+            scores = [team.total, team.submission.process, team.submission.solution][: len(figures)]
+            table.add_row(
+                Text(team.shown_place), self._label(team, name_width), *map(self.look.score, scores)
+            )
         if selected in self.listed:
             table.move_cursor(row=self.listed.index(selected))
         self._show_page()
@@ -178,16 +201,14 @@ class BoardScreen(Screen[None]):
     @on(DataTable.RowHighlighted)
     def _show_page(self) -> None:
         team, banner = self.team, self.query_one("#integrity", Static)
-        banner.display = bool(team and team.report.integrity_flag)
+        banner.display = bool(team and team.flagged)
         if team is None:
-            name, page = (
-                "",
-                Group(Text("No team matches." if self.query_one(Input).value else "No teams here.")),
-            )
+            name = ""
+            page = Group(Text("No team matches." if self.query_one(Input).value else "No teams here."))
         else:
-            name = team.name if team.rank is None else f"{team.place} {team.name}"
+            name = team.label if team.place is None else f"{team.shown_place} {team.label}"
             page = Group(*PAGES[self.query_one("#pages", Tabs).active or "score"](team, self.look))
-            banner.update(plain(f"Integrity flag: {team.report.integrity_reason}"))
+            banner.update(plain(f"Integrity flag: {team.flag_reason}"))
         self.query_one("#name", Static).update(plain(name))
         self.query_one("#page", Static).update(page)
         self.query_one(TeamPage).scroll_home(animate=False)
@@ -224,7 +245,7 @@ class BoardScreen(Screen[None]):
         self.query_one(TeamTable).focus()
 
     def action_notes(self) -> None:
-        self.app.push_screen(Overlay("Notes on this board", board_notes(self.board, self.look)[1:]))
+        self.app.push_screen(Overlay("Notes on this board", board_notes(self.ranking, self.look)[1:]))
 
     def action_help(self) -> None:
         table = Table.grid(padding=(0, 2))
@@ -233,17 +254,18 @@ class BoardScreen(Screen[None]):
         self.app.push_screen(Overlay("Keys and marks", [table]))
 
     def _headline(self) -> Text:
-        board = self.board
-        facts = [board.ranking, board.run.model or board.run.agent, f"{board.generated_at:%Y-%m-%d %H:%M}"]
-        if warnings := len(board.warnings) + len(board.problems) + (board.run.llm_status != "ok"):
+        ranking = self.ranking
+        facts = [ranking.name, ranking.panel, f"{ranking.created_at:%Y-%m-%d %H:%M}"]
+        if warnings := len(ranking.all_warnings):
             facts.insert(0, count(warnings, "warning"))
-        return Text.assemble(("Jury board  ", "bold"), plain(" · ".join(filter(None, facts))))
+        return Text.assemble((f"{ranking.title}  ", "bold"), plain(" · ".join(filter(None, facts))))
 
-    def _label(self, team: Team, width: int) -> Text:
-        marks = Text.assemble(
-            (" !" * team.report.integrity_flag, f"bold {self.look.poor}"),
-            (" ~" * bool(team.possible), self.look.fair),
-        )
-        name = plain(team.name.removeprefix("gh/"))
+    def _label(self, team: Entry, width: int) -> Text:
+        marks = Text()
+        if team.flagged:
+            marks.append(" !", f"bold {self.look.poor}")
+        if team.possible:
+            marks.append(" ~", self.look.fair)
+        name = plain(team.label.removeprefix("gh/"))
         name.truncate(width - len(marks), overflow="ellipsis")
         return name + marks

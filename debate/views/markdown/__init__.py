@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from debate.protocol.position import SEATS
-from debate.protocol.text import count, fenced, figure, inline, prose, sentence
+from debate.protocol.text import count, fenced, figure, inline, points, prose, sentence
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -32,7 +32,13 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.filters.update(
-        inline=inline, prose=prose, fenced=fenced, figure=figure, sentence=sentence, counted=count
+        inline=inline,
+        prose=prose,
+        fenced=fenced,
+        figure=figure,
+        points=points,
+        sentence=sentence,
+        counted=count,
     )
     environment.globals.update(SEATS=SEATS)
     return environment

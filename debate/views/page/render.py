@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from debate.account.entry import Entry
+from debate.account.ranking import read_board, read_comparison
 from debate.auditing.story import Chapter, Story
 from debate.comparison.result import Comparison
 from debate.hackathon.board import Board
 from debate.protocol.result import Result
-from debate.protocol.spec import Scale
 from debate.views.page.detail import FRAME, FULL, LEVELS
-from debate.views.page.ranking import Entry, of_board, of_comparison
 from debate.views.page.source import Source
 from debate.views.page.templates import fill, read
 
@@ -41,16 +41,15 @@ def page(story: Story) -> str:
 
 def _ranking_page(story: Story, outcome: Comparison | Board) -> str:
     if isinstance(outcome, Board):
-        title, ranking = "Jury board", of_board(outcome)
+        ranking = read_board(outcome)
     else:
-        scale = next((chapter.result.scale for chapter in story.chapters), Scale())
-        title, ranking = "Comparison", of_comparison(outcome, scale)
+        ranking = read_comparison(outcome, {chapter.label: chapter.result for chapter in story.chapters})
     chapters = {chapter.label: chapter for chapter in story.chapters}
-    parts = [Part("entry.html", entry.anchor, chapters.get(entry.label), entry) for entry in ranking.entries]
+    parts = [Part("entry.html", entry.key, chapters.get(entry.label), entry) for entry in ranking.entries]
     parts += [
         Part("entry.html", f"m{at}", each, share=MEETING_SHARE) for at, each in enumerate(story.meetings)
     ]
-    return _assembled("ranking.html", parts, story=story, title=title, ranking=ranking, chapters=chapters)
+    return _assembled("ranking.html", parts, story=story, title=ranking.title, ranking=ranking)
 
 
 def _assembled(template: str, parts: list[Part], **values: object) -> str:

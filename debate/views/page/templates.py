@@ -7,11 +7,11 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from debate.account.entry import title
 from debate.protocol.debate import Round
 from debate.protocol.evidence import Evidence
 from debate.protocol.position import SEATS
-from debate.protocol.text import count, figure, one_line, printable
-from debate.views.hackathon import teams
+from debate.protocol.text import count, figure, one_line, points, printable
 from debate.views.page import words
 from debate.views.page.plot import plot
 
@@ -40,10 +40,10 @@ def _environment() -> Environment:
         clip=_clip,
         prose=_prose,
         name=lambda text: one_line(text, LONGEST_NAME),
-        heading=lambda item: one_line(teams.title(item), LONGEST_NAME),
+        heading=lambda item: one_line(title(item), LONGEST_NAME),
         breakable=words.breakable,
         figure=figure,
-        points=teams.points,
+        points=points,
         counted=count,
         round_name=words.round_name,
     )
@@ -52,7 +52,6 @@ def _environment() -> Environment:
         VERDICTS=words.VERDICTS,
         STATUSES=words.STATUSES,
         plot=plot,
-        teams=teams,
         unverified=_unverified,
     )
     return environment
