@@ -1,4 +1,4 @@
-"""The audit trail: telling it, and proving it."""
+"""The audit trail: showing it, and verifying it."""
 
 import json
 import shutil
@@ -13,6 +13,7 @@ from debate.bus.run import Run
 from tests.conftest import run
 from tests.contests import CONTESTED
 from tests.scripts import INVENTED, PATH, SOURCE, agreeing, by_round, cite, reply
+from tests.test_investigation import INJECTABLE, dismissing
 
 
 @pytest.fixture
@@ -54,24 +55,59 @@ def test_the_list_shows_status_open_disputes_and_cost(evaluate, provider):
     assert result["run"] in run("audit").stdout
 
 
-def test_the_story_of_a_dispute(argued):
+def test_a_dispute_is_shown_round_by_round(argued):
     for name in ("latest", "users-api", argued["run"], f".specs/reports/{argued['run']}.2.md"):
-        [told] = run("audit", name, "--judge", 1, "--json").json["disputes"]
-        assert [argument["step"] for argument in told["arguments"]] == ["opens", "refused", "moves", "holds"]
+        [dispute] = run("audit", name, "--judge", 1, "--json").json["disputes"]
+        assert [argument["step"] for argument in dispute["arguments"]] == [
+            "opens",
+            "refused",
+            "moves",
+            "holds",
+        ]
 
     text = run("audit", "latest").stdout
     for expected in (
-        "is refused a move to 4",
+        "was refused a move from 1 to 4",
         "A hunch.",
         "sanitize(id)",
-        "moves to 2",
+        "moved from 1 to 2",
         "lead ruled security 3",
         "(superseded)",
+        "It changed security from 4 to 3.",
+        "It changed security from 3 to 2.",
     ):
         assert expected in text
     assert run("audit", "latest", "--unresolved", "--json").json["disputes"] == []
     assert run("audit", "latest", "--criterion", "clarity", "--json").json["disputes"] == []
     assert run("audit", "latest", "--criterion", "speed").code == 2
+
+
+@pytest.mark.parametrize("doubters", [set(), {1}], ids=["agreed", "disputed"])
+def test_every_view_names_the_person_who_dismissed_a_finding(evaluate, provider, project, doubters):
+    (project / PATH).write_text(INJECTABLE)
+    provider.script = dismissing(doubters, cite(3))
+    name = evaluate().json["run"]
+
+    ruled = run("arbitrate", "--criterion", "lead:1", "--score", "no", "--reason", "Bound.", "--by", "Chair")
+    run("audit", name, "--html", "a.html", "--markdown", "a.md", "--sarif", "a.sarif")
+
+    views = {"result": ruled.stdout, "audit": run("audit", name).stdout}
+    for path in ("a.html", "a.md", "a.sarif", f".specs/reports/{name}.md"):
+        views[path] = Path(path).read_text(encoding="utf-8")
+    assert [view for view, text in views.items() if "Dismissed by Chair" not in text] == []
+    assert [view for view, text in views.items() if "Dismissed by the judges" in text] == []
+    assert "It changed security from 2 to 4." in views["a.html"]
+
+
+def test_a_finding_that_the_judges_dismissed_is_credited_to_them(evaluate, provider, project):
+    (project / PATH).write_text(INJECTABLE)
+    provider.script = dismissing({1, 2, 3}, cite(3))
+    name = evaluate().json["run"]
+
+    run("audit", name, "--html", "a.html")
+
+    for path in ("a.html", f".specs/reports/{name}.md"):
+        assert "Dismissed by the judges" in Path(path).read_text(encoding="utf-8")
 
 
 def test_the_exact_prompt_and_reply_behind_a_position(argued, provider):
@@ -209,7 +245,7 @@ def test_a_ranking_verifies_as_published_even_after_its_runs_went_on(compare, pr
     for result in (first, second):
         assert run("audit", result["run"], "--digest", result["digest"]).code == 0
     assert [each["run"] for each in run("audit", "--json").json] == [second["run"], first["run"]]
-    assert [told["entry"] for told in run("audit", "latest", "--json").json["disputes"]] == [
+    assert [dispute["entry"] for dispute in run("audit", "latest", "--json").json["disputes"]] == [
         "team-a",
         "team-c",
     ]

@@ -155,7 +155,7 @@ def test_many_results_fit_a_comment_with_the_worst_first(result):
 
     assert len(summary.encode()) < 65_536
     assert summary.startswith("## debate-judge: 1 fail, 200 pass\n\n### fail")
-    assert "Left out for want of room" in summary
+    assert "Left out to fit in one comment" in summary
 
 
 @pytest.mark.parametrize(

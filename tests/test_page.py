@@ -7,14 +7,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from debate.auditing.story import story
+from debate.account.trail import read_trail
 from debate.auditing.target import find
 from debate.bus.store import Store
 from debate.protocol.snapshot import Document
-from debate.views.page.detail import FULL
-from debate.views.page.highlight import highlighted
 from debate.views.page.render import page
-from debate.views.page.source import Source
+from debate.views.page.source import FULL, Source, highlighted
 from tests import events
 from tests.conftest import needs_sandbox, panel_flags, run
 from tests.contests import CONTESTED
@@ -71,7 +69,7 @@ def rows(tab, table):
     return [" ".join(row.split()) for row in tab.locator(f"{table} tbody tr").all_inner_texts()]
 
 
-def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider, visit):
+def test_a_dispute_is_shown_from_the_first_vote_to_the_ruling(evaluate, provider, visit):
     scripted = by_round((1, 5, 5), (1, 4, 5), (1, 4, 5), (1, 4, 5))
 
     def script(request):
@@ -90,10 +88,10 @@ def test_a_dispute_is_told_from_the_first_vote_to_the_ruling(evaluate, provider,
     assert "3.6 of 5" in tab.locator("main > :first-child").inner_text()
     dispute = tab.locator(".dispute").inner_text()
     assert "Accepted Round 1: Judge 2 moved from 5 to 4" in dispute
-    assert "Refused Round 1: Judge 3 tried to move from 5 to 2" in dispute
+    assert "Refused Round 1: Judge 3 was refused a move from 5 to 2" in dispute
     assert "Does not count: the file does not contain this quote" in dispute
     assert "Judge 3 still objects. Nobody showed a leak." in dispute
-    assert "lead ruled 3" in dispute
+    assert "lead ruled security 3" in dispute
     assert tab.get_by_role("img", name="Judge 2: 5, then 4").count() == 1
     assert run("audit", "latest", "--verify", "--digest", tab.inner_text(".digest")).code == 0
     tab.locator(".dispute a").first.press("Enter")
@@ -198,20 +196,20 @@ def test_a_board_keeps_its_notice_flags_and_exclusions(project, provider, visit,
 
 def test_sixty_huge_entries_fit_in_five_megabytes_and_the_page_says_what_it_left_out(compare, project):
     compare({"a": {"rest": [(1, 5, 5)]}, "b": 2})
-    told, labels = story(find(Store(project / ".specs"), "latest")), [f"team-{n}" for n in range(60)]
-    chapter, outcome = told.chapters[0], told.outcome
+    trail, labels = read_trail(find(Store(project / ".specs"), "latest")), [f"team-{n}" for n in range(60)]
+    account, outcome = trail.runs[0], trail.outcome
     huge = Document(path="(exhibits)/a.out", text=("<" * 500 + "\n") * 60)
     many = {
         key: [getattr(outcome, key)[0].model_copy(update={"label": label}) for label in labels]
         for key in ("places", "repos")
     }
-    told = replace(
-        told,
+    trail = replace(
+        trail,
         outcome=outcome.model_copy(update=many),
-        chapters=[replace(chapter, label=label, documents={huge.path: huge}) for label in labels],
+        runs=[replace(account, label=label, documents={huge.path: huge}) for label in labels],
     )
 
-    html = page(told)
+    html = page(trail)
 
     assert len(html.encode()) < 5_000_000
     assert html.count('class="dispute"') == 300

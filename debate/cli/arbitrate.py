@@ -9,7 +9,7 @@ import click
 from debate.cli import options
 
 if TYPE_CHECKING:
-    from debate.auditing.contested import Contested
+    from debate.account.contested import Contested
     from debate.bus.run import Run
     from debate.ranking.ranking import Ranking
 
@@ -33,14 +33,13 @@ def arbitrate(
 
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """
-    from debate.auditing.contested import docket
+    from debate.account.contested import read_contested
     from debate.auditing.rulings import refer, republish, rule
     from debate.auditing.target import find
     from debate.bus.store import Store
     from debate.ranking.ranking import Ranking
+    from debate.views.arbitration import show_contested_list, show_outcome, show_ruling
     from debate.views.console import console, say
-    from debate.views.contested import show_docket, show_ruling
-    from debate.views.outcome import show_outcome
     from debate.views.presenter import QuietPresenter
 
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
@@ -50,24 +49,23 @@ def arbitrate(
         republish(target, QuietPresenter())
 
     def contested() -> list["Contested"]:
-        return docket(target, entry, item).contested
+        return read_contested(target, entry, item).contested
 
     if score is not None or reason is not None:
         if item is None or score is None or arbiter:
             raise click.UsageError("A ruling needs --criterion, --score and --reason, and no --arbiter.")
         show_ruling(out, rule(target, entry, item, score, reason or "", by, QuietPresenter()))
     elif arbiter:
-        for ruling in refer(
-            target, [(c.entry, c.item) for c in contested()], arbiter, settings, QuietPresenter()
-        ):
+        items = [(each.entry, each.item) for each in contested()]
+        for ruling in refer(target, items, arbiter, settings, QuietPresenter()):
             show_ruling(out, ruling)
         for each in contested():
             say(out, f"No ruling on {each.item}: the arbiter gave no verified evidence.", "yellow")
     elif as_json:
-        options.print_json(docket(target, entry, item))
+        options.print_json(read_contested(target, entry, item))
         return
     elif only_list or not sys.stdin.isatty() or not contested():
-        show_docket(out, docket(target, entry, item))
+        show_contested_list(out, read_contested(target, entry, item))
         return
     else:
         _go_through(target, contested, by)
@@ -75,8 +73,8 @@ def arbitrate(
 
 
 def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested"]], by: str | None) -> None:
+    from debate.views.arbitration import show_contested
     from debate.views.console import console
-    from debate.views.contested import show_contested
 
     passed: list[tuple[str | None, str]] = []
     # Listed afresh after each ruling, since one can make another moot.

@@ -41,13 +41,13 @@ FILTERS = ("criterion", "judge", "entry", "unresolved")
     "--export", type=FILE, metavar="FILE.zip", help="Write an archive that can be given as RUN anywhere."
 )
 @export_options
-@click.option("--against", metavar="RUN", help="Set another run of the same subject beside it.")
+@click.option("--against", metavar="RUN", help="Compare with another run of the same subject.")
 @click.option("--stats", is_flag=True, help="Across runs: disputed criteria, and the judges' habits.")
 @click.option("--all", "with_members", is_flag=True, help="In the list, also the runs inside rankings.")
 @options.as_json
 @options.specs_dir
 def audit(run: str | None, specs_dir: str | None, with_members: bool, **flags: Any) -> None:
-    """List the stored runs, or tell why RUN got its score.
+    """List the stored runs, or explain why RUN got its score.
 
     RUN is a name, the start of one, `latest`, the path of a report, or an exported archive.
     """
@@ -71,7 +71,7 @@ def audit(run: str | None, specs_dir: str | None, with_members: bool, **flags: A
         elif flags["raw"]:
             _raw(target, flags)
         elif not asked & {"html", "export", "sarif_path", "markdown_path"} or flags["as_json"]:
-            _tell(target, flags)
+            _explain(target, flags)
         _write(target, flags)
 
 
@@ -87,8 +87,8 @@ def _list(folder: Path, with_members: bool, flags: dict[str, Any]) -> None:
 
 
 def _stats(store: "Store", run: str | None, as_json: bool) -> None:
-    from debate.auditing.habits import habits
     from debate.auditing.target import runs_in
+    from debate.auditing.trends import habits
     from debate.views.trends import show_habits
 
     found = habits(runs_in(store, run))
@@ -107,8 +107,8 @@ def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
 
 def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> None:
     from debate.auditing.archive import opened
-    from debate.auditing.change import change
     from debate.auditing.target import run_of
+    from debate.auditing.trends import change
     from debate.views.trends import show_change
 
     with opened(store, flags["against"]) as other:
@@ -117,45 +117,46 @@ def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> 
 
 
 def _raw(target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.auditing.raw import exchanges
+    from debate.account.trail import read_exchanges
     from debate.auditing.target import run_of
     from debate.views.audit import show_exchanges
 
-    found = exchanges(run_of(target, flags["entry"]), flags["judge"], flags["round"])
+    found = read_exchanges(run_of(target, flags["entry"]), flags["judge"], flags["round"])
     options.output(flags["as_json"], found, show_exchanges)
 
 
-def _tell(target: "Run | Ranking", flags: dict[str, Any]) -> None:
-    from debate.auditing import disputes
-    from debate.auditing.story import story
-    from debate.views.audit import show_audit
+def _explain(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.account.trail import Filters, audit_document, narrowed, read_trail
+    from debate.views.audit import show_trail
+    from debate.views.console import console
 
-    whole = story(target)
-    options.print_problems(whole.damage)
-    found = disputes.audit(whole, disputes.Filters(**{name: flags[name] for name in FILTERS}))
-    options.output(flags["as_json"], found, show_audit, whole, flags["criterion"])
+    trail = read_trail(target)
+    options.print_problems(trail.damage)
+    trail = narrowed(trail, Filters(**{name: flags[name] for name in FILTERS}))
+    if flags["as_json"]:
+        options.print_json(audit_document(trail))
+    else:
+        show_trail(console(), trail)
 
 
 def _write(target: "Run | Ranking", flags: dict[str, Any]) -> None:
+    from debate.account.trail import Filters, narrowed, read_trail
     from debate.auditing.archive import export
-    from debate.auditing.story import story
     from debate.bus.files import publish
     from debate.protocol.errors import InputError
 
     if flags["export"]:
         export(target, flags["export"])
     if flags["html"] or flags["sarif_path"] or flags["markdown_path"]:
-        whole = story(target)
-        if whole.damage:
-            raise InputError(f"{whole.damage[0]} Restore it before showing this run to others.")
-        results = [
-            chapter.result.model_copy(update={"subject": chapter.label})
-            for chapter in whole.about(flags["entry"])
-        ]
+        trail = read_trail(target)
+        if trail.damage:
+            raise InputError(f"{trail.damage[0]} Restore it before showing this run to others.")
+        runs = narrowed(trail, Filters(entry=flags["entry"])).runs
+        results = [run.record.model_copy(update={"subject": run.label}) for run in runs]
         write_exports(results, flags["sarif_path"], flags["markdown_path"])
         if flags["html"]:
             from debate.views.page.render import page
 
-            publish(flags["html"], page(whole))
+            publish(flags["html"], page(trail))
     for path in filter(None, (flags["html"], flags["export"])):
         click.echo(f"Wrote {path}", err=True)

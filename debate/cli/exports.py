@@ -28,12 +28,13 @@ export_options = options.together(
 
 
 def write_exports(results: Sequence["Result"], sarif_path: Path | None, markdown_path: Path | None) -> None:
-    from debate.views.pull_request import pull_request_summary
-    from debate.views.sarif import sarif
-
     if sarif_path:
+        from debate.views.sarif import sarif
+
         write_sarif(sarif(results), sarif_path)
     if markdown_path:
+        from debate.views.pull_request import pull_request_summary
+
         _write(markdown_path, pull_request_summary(results), "--markdown")
 
 

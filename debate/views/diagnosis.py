@@ -18,4 +18,4 @@ def show_diagnosis(out: Console, diagnosis: Diagnosis) -> None:
     out.print()
     out.print(table)
     out.print()
-    say(out, "Ready to judge." if diagnosis.ready else "Not ready: mend what is missing.", "bold")
+    say(out, "Ready to judge." if diagnosis.ready else "Not ready: fix what is missing.", "bold")

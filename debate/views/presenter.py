@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from debate.account.result import read_result
 from debate.bus.run import Run
 from debate.engine.presenter import Presenter
 from debate.protocol.record import Record
 from debate.protocol.result import Result
-from debate.views.consensus import consensus_report
+from debate.views.markdown import render
 
 
 class QuietPresenter(Presenter):
@@ -18,7 +19,7 @@ class QuietPresenter(Presenter):
             self._warn(text)
 
     def run_summary(self, run: Run, result: Result) -> str:
-        return consensus_report(result, run.request.task)
+        return render("consensus.md", result=read_result(result), task=run.request.task)
 
     def ranking_summary(self, result: Record) -> str:
         # Imported late, since most commands rank nothing.

@@ -1,16 +1,16 @@
 """A short summary for a pull request's comment or a CI job's page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
-from debate.protocol.position import SEATS
+from debate.account.result import ResultAccount, read_result
 from debate.protocol.result import Result
-from debate.protocol.text import count, figure, one_line, prose, table
+from debate.protocol.text import count, one_line, prose
+from debate.views.markdown import render
 
 # GitHub takes 65,536 characters. The rest is room for the last line, and for a workflow's own.
 LARGEST_BYTES = 60_000
-MOST_LISTED = 5
-MOST_CRITERIA = 20
 LONGEST_TEXT = 300
 LONGEST_NAME = 120
 WORST_FIRST = ("fail", "needs_revision", "needs_human", "pass")
@@ -23,63 +23,31 @@ CODE_OR_TRIGGER = re.compile(
 )
 
 
-def pull_request_summary(results: Sequence[Result]) -> str:
-    ordered = sorted(results, key=lambda result: WORST_FIRST.index(result.verdict))
-    parts = [] if len(results) == 1 else [f"## debate-judge: {_tally(ordered)}"]
-    room = LARGEST_BYTES
-    for shown, result in enumerate(ordered):
-        heading = "## debate-judge:" if len(results) == 1 else "###"
-        section = "\n\n".join(part for part in _section(result, heading) if part)
-        room -= len(section.encode()) + 2
+def pull_request_summary(records: Sequence[Result]) -> str:
+    results = sorted(map(read_result, records), key=lambda result: WORST_FIRST.index(result.verdict))
+    if len(results) == 1:
+        return _section(results[0], "## debate-judge:")
+    verdicts = Counter(result.verdict_text for result in results)
+    tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+    parts, room = [f"## debate-judge: {tally or 'nothing judged'}\n"], LARGEST_BYTES
+    for shown, result in enumerate(results):
+        section = _section(result, "###")
+        room -= len(section.encode()) + 1
         if room < 0 and shown:
-            parts.append(f"Left out for want of room: {count(len(results) - shown, 'solution')}.")
+            parts.append(f"Left out to fit in one comment: {count(len(results) - shown, 'solution')}.\n")
             break
         parts.append(section)
-    return "\n\n".join(parts) + "\n"
+    return "\n".join(parts)
 
 
-def _tally(results: Sequence[Result]) -> str:
-    verdicts = [result.verdict.replace("_", " ") for result in results]
-    return ", ".join(f"{verdicts.count(each)} {each}" for each in dict.fromkeys(verdicts)) or "nothing judged"
-
-
-def _section(result: Result, heading: str) -> Iterator[str]:
-    score = "no score" if result.score is None else f"{figure(result.score)} of {result.scale.max}"
-    yield f"{heading} {result.verdict.replace('_', ' ')}, {score}{' (provisional)' * result.provisional}"
-    yield f"{_code(result.subject)}: {result.standing}. {_text(result.recommendation)}"
-    yield _scores(result)
-    yield _listed("Why it stopped", [_text(problem) for problem in result.problems])
-    failed = [check for check in result.checks if check.passed is False]
-    yield _listed("Failed checks", [f"{_text(check.question)} ({check.importance})" for check in failed])
-    yield _listed(
-        "Weaknesses",
-        [f"{_place(each.path, each.line)} {_text(each.note)} ({each.source})" for each in result.weaknesses],
+def _section(result: ResultAccount, heading: str) -> str:
+    return render(
+        "pull_request.md", result=result, heading=heading, text=_text, name=_name, code=_code, place=_place
     )
-    yield _listed(
-        "Still disputed", [f"{_code(each.item)}: {_text(each.cause)}" for each in result.open_disputes]
-    )
-    yield _listed(
-        "Notices", [f"{_place(each.path, each.line)} {_text(each.message)}" for each in result.notices]
-    )
-    if unread := {span.path for span in result.unread}:
-        yield f"Not every judge had room to read all of {count(len(unread), 'file')}."
-    yield f"Run {_code(result.run)}: {result.usage}."
 
 
-def _scores(result: Result) -> str:
-    rows = [
-        [_text(each.id, LONGEST_NAME), *each.journeys, f"**{figure(each.score)}**", _text(each.note)]
-        for each in result.criteria[:MOST_CRITERIA]
-    ]
-    more = len(result.criteria) - len(rows)
-    heads = ["Criterion", *(f"Judge {seat}" for seat in SEATS), "Final", "Note"]
-    return table(heads, rows) + f"\n\nAnd {more} more." * bool(more)
-
-
-def _listed(title: str, items: Sequence[str]) -> str:
-    more = [f"and {len(items) - MOST_LISTED:,} more"] * (len(items) > MOST_LISTED)
-    lines = "\n".join(f"- {item}" for item in [*items[:MOST_LISTED], *more])
-    return lines and f"**{title}**\n\n{lines}"
+def _name(name: str) -> str:
+    return _text(name, LONGEST_NAME)
 
 
 def _place(path: str, line: int) -> str:

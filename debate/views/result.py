@@ -7,54 +7,48 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from debate.account.result import ResultAccount, read_result
 from debate.protocol.call import total_usage
+from debate.protocol.evidence import Evidence
 from debate.protocol.position import SEATS
 from debate.protocol.result import Result
-from debate.protocol.text import count, figure
+from debate.protocol.text import figure
 from debate.views.console import VERDICT_STYLES, grid, heading, indented, plain, say
 
 MOST_FIXES = 5
 MOST_NOTICES = 5
 
 
-def show_result(out: Console, result: Result, reports: Path) -> None:
+def show_result(out: Console, record: Result, reports: Path) -> None:
+    result = read_result(record)
     if result.score is None and result.problems:
         say(out, f"{result.subject} has no score yet; the run is {result.run}.")
         return
     heading(out, result.subject)
     out.print(_scores(result))
     out.print()
-    out.print(
-        Text.assemble(
-            (f"{figure(result.score)} of {result.scale.max}", "bold"),
-            "  ",
-            _verdict(result),
-            f"  {result.standing}",
-        )
-    )
-    out.print(plain(result.recommendation))
+    out.print(Text.assemble((result.score_text, "bold"), "  ", _verdict(result), f"  {result.status_text}"))
+    out.print(plain(result.reason))
     if result.disputes:
         heading(out, "Disputes")
     for dispute in result.disputes:
-        first, last = ("/".join(map(figure, dispute.history[at])) for at in (0, -1))
-        refused = sum(not move.accepted for move in dispute.moves)
-        story = f"{first}{f' -> {last}' * (first != last)}, {dispute.outcome}"
-        story += f"; {count(refused, 'move')} refused" * bool(refused)
-        indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(story)))
+        indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(dispute.brief)))
     if result.weaknesses:
         heading(out, "Fix first")
     for remark in result.weaknesses[:MOST_FIXES]:
         source = f"  {remark.criterion}, {remark.source}"
         indented(out, Text.assemble(plain(f"{remark.path}:{remark.line}", "cyan"), (source, "dim")))
         indented(out, plain(remark.note or remark.quote, most=300), 4)
+    show_dismissals(out, result, result.subject)
     _show_notices(out, result)
     out.print()
-    say(out, str(result.usage), "dim")
+    say(out, result.usage, "dim")
     say(out, f"Digest: {result.digest}", "dim")
     say(out, f"Report: {reports / result.run}.md (each judge's own is beside it)")
 
 
-def show_results(out: Console, results: Sequence[Result], reports: Path) -> None:
+def show_results(out: Console, records: Sequence[Result], reports: Path) -> None:
+    results = [read_result(record) for record in records]
     table = grid("Solution", "Vote", "Final", "Verdict", "Status", "Fix first", left=(0, 3, 4, 5))
     for result in results:
         first = "".join(f"{remark.path}:{remark.line}" for remark in result.weaknesses[:1])
@@ -63,19 +57,40 @@ def show_results(out: Console, results: Sequence[Result], reports: Path) -> None
     out.print()
     out.print(table)
     for result in results:
+        show_dismissals(out, result, result.subject)
         _show_notices(out, result)
     out.print()
-    for caveat in dict.fromkeys(result.recommendation for result in results if result.provisional):
+    for caveat in dict.fromkeys(result.reason for result in results if result.provisional):
         out.print(plain(caveat))
-    say(out, str(total_usage(result.usage for result in results)), "dim")
+    say(out, str(total_usage(record.usage for record in records)), "dim")
     say(out, f"Reports: {reports}")
 
 
-def _verdict(result: Result) -> Text:
-    return Text(result.verdict.replace("_", " "), f"bold {VERDICT_STYLES[result.verdict]}")
+def show_dismissals(out: Console, result: ResultAccount, name: str) -> None:
+    if result.dismissed_by_ruling:
+        heading(out, f"Dismissed findings in {name}")
+    for lead in result.dismissed_by_ruling:
+        indented(out, Text.assemble(plain(f"{lead.path}:{lead.line}", "cyan"), "  ", plain(lead.outcome)))
+        indented(out, plain(lead.message, most=300), 4)
 
 
-def _scores(result: Result) -> Table:
+def show_statement(out: Console, headline: str, reason: str, most: int | None = None) -> None:
+    indented(out, Text.assemble(plain(f"{headline}.", "bold"), " ", plain(reason, most=most)))
+
+
+def show_quotes(out: Console, evidence: Sequence[Evidence]) -> None:
+    for piece in evidence:
+        line = Text.assemble(plain(piece.place, "cyan"), "  ", plain(piece.quote, most=200))
+        if not piece.verified:
+            line = Text.assemble(line, " ", plain(f"not verified: {piece.remark}", "red"))
+        indented(out, line, 4)
+
+
+def _verdict(result: ResultAccount) -> Text:
+    return Text(result.verdict_text, f"bold {VERDICT_STYLES[result.verdict]}")
+
+
+def _scores(result: ResultAccount) -> Table:
     table = grid(
         "Criterion", "Weight", *(f"Judge {seat}" for seat in SEATS), "Vote", "Final", "", left=(0, 7)
     )
@@ -87,11 +102,11 @@ def _scores(result: Result) -> Table:
     return table
 
 
-def _show_notices(out: Console, result: Result) -> None:
+def _show_notices(out: Console, result: ResultAccount) -> None:
     groups = (
         [f"{finding.path}:{finding.line} {finding.message}" for finding in result.notices],
-        list(dict.fromkeys(str(each) for each in result.lookups if each.outcome.startswith("not run"))),
-        [f"Unread, for want of room: {span}" for span in result.unread],
+        result.lookups_not_run,
+        [f"Unread, as it did not fit the context: {span}" for span in result.unread],
         [f"Skipped: {skipped.path} {skipped.reason}" for skipped in result.skipped],
     )
     if any(groups):

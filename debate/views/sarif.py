@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from debate.account.result import ResultAccount, read_result
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.record import digest
 from debate.protocol.result import Remark, Result
@@ -38,33 +39,30 @@ class Alert:
     identity: str
 
 
-def sarif(results: Sequence[Result]) -> dict[str, Any]:
+def sarif(records: Sequence[Result]) -> dict[str, Any]:
     """The findings that were not dismissed, and the weaknesses that the judges cite."""
+    results = [read_result(record) for record in records]
     # Solutions that are judged apart may cite the same line of a shared file.
     alerts = dict.fromkeys(alert for result in results for alert in _alerts(result))
     finished = all(result.status != "incomplete" for result in results)
-    return _log(alerts, finished, [problem for result in results for problem in result.problems])
+    dismissals = [
+        f"{lead.outcome}: {lead.path}:{lead.line} {lead.message}"
+        for result in results
+        for lead in result.dismissed_by_ruling
+    ]
+    return _log(alerts, finished, [problem for result in results for problem in result.problems], dismissals)
 
 
 def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:
-    return _log(map(_found, findings), True, [])
+    return _log((_found(finding, finding.message) for finding in findings), finished=True)
 
 
-def _alerts(result: Result) -> Iterator[Alert]:
-    dismissed = {(lead.path, lead.line, lead.rule, lead.message) for lead in result.leads if lead.dismissed}
-    confirmed = {(each.path, each.line, each.rule): each for each in result.weaknesses if each.seats}
-    for finding in result.findings:
-        if (finding.path, finding.line, finding.rule, finding.message) in dismissed:
-            continue
-        alert = _found(finding)
-        if remark := confirmed.get((finding.path, finding.line, finding.rule)):
-            note = "" if remark.note == finding.message else f" {remark.note}"
-            alert = replace(alert, message=f"{finding.message}{note} ({remark.source})")
-        yield alert
+def _alerts(result: ResultAccount) -> Iterator[Alert]:
+    yield from (_found(each.finding, each.message) for each in result.findings)
     yield from (_cited(remark) for remark in result.weaknesses if not remark.rule)
 
 
-def _found(finding: Finding) -> Alert:
+def _found(finding: Finding, message: str) -> Alert:
     return Alert(
         rule=finding.rule,
         title=f"Static analysis: {finding.rule}",
@@ -72,7 +70,7 @@ def _found(finding: Finding) -> Alert:
         level=LEVELS[finding.severity],
         path=finding.path,
         line=finding.line,
-        message=finding.message,
+        message=message,
         # Messages name other lines, whose numbers shift.
         identity=re.sub(r"\d+", "", finding.message),
     )
@@ -93,7 +91,9 @@ def _cited(remark: Remark) -> Alert:
     )
 
 
-def _log(alerts: Iterable[Alert], finished: bool, problems: Sequence[str]) -> dict[str, Any]:
+def _log(
+    alerts: Iterable[Alert], finished: bool, problems: Sequence[str] = (), notes: Sequence[str] = ()
+) -> dict[str, Any]:
     gravity = list(LEVELS.values()).index
     on_disk = [each for each in alerts if each.path != REMOVED_LINES and not each.path.startswith(EXHIBITS)]
     kept = sorted(on_disk, key=lambda alert: gravity(alert.level))[:MOST_ALERTS]
@@ -101,7 +101,8 @@ def _log(alerts: Iterable[Alert], finished: bool, problems: Sequence[str]) -> di
         problems = [*problems, f"Only the gravest {MOST_ALERTS:,} of {len(on_disk):,} alerts are listed."]
     gravest_by_rule = {alert.rule: alert for alert in reversed(kept)}
     rules = [_rule(gravest_by_rule[name]) for name in sorted(gravest_by_rule)]
-    notifications = [{"message": _message(problem)} for problem in dict.fromkeys(problems)]
+    notifications: list[dict[str, Any]] = [{"message": _message(each)} for each in dict.fromkeys(problems)]
+    notifications += [{"level": "note", "message": _message(note)} for note in dict.fromkeys(notes)]
     run = {
         "tool": {"driver": {"name": "debate-judge", "version": version("debate-judge"), "rules": rules}},
         "invocations": [{"executionSuccessful": finished, "toolExecutionNotifications": notifications}],

@@ -3,8 +3,8 @@
 from rich.console import Console
 from rich.text import Text
 
-from debate.auditing.change import Change
-from debate.auditing.habits import Habits
+from debate.account.result import verdict_text
+from debate.auditing.trends import Change, Habits
 from debate.protocol.text import count, figure
 from debate.views.console import grid, heading, indented, plain, say
 
@@ -37,7 +37,7 @@ def show_change(out: Console, change: Change) -> None:
     for pair in (*change.criteria, change.total):
         step = "" if pair.before is None or pair.after is None else f"{pair.after - pair.before:+.2f}"
         table.add_row(plain(pair.id), figure(pair.before), figure(pair.after), step)
-    table.add_row("verdict", *(verdict.replace("_", " ") for verdict in change.verdicts), "")
+    table.add_row("verdict", *map(verdict_text, change.verdicts), "")
     out.print(table)
     for title, remarks in (("Weak code that is gone", change.gone), ("Newly cited weaknesses", change.new)):
         if remarks:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from debate.protocol.debate import Debate
+from debate.account.run import Series
 from debate.protocol.position import SEATS
 from debate.protocol.spec import Scale
 from debate.protocol.text import figure
-from debate.protocol.v1.scoring import weighted_total
 
-# Within the view box of plot.html.
+# Within the view box of the chart in pieces.html.
 LEFT, RIGHT, TOP, BOTTOM = 28, 256, 12, 120
 # Judges who agree would otherwise hide each other.
 SEAT_OFFSET = 10
@@ -25,18 +24,9 @@ class Plot:
     description: str
 
 
-def plot(debate: Debate, criterion: str | None = None) -> Plot:
-    """Of one criterion, or of each judge's weighted total."""
-    shares = {criterion: 1.0} if criterion else debate.spec.shares
-    scale, rounds = debate.spec.scale, debate.rounds
-    scores = {
-        seat: [
-            weighted_total({c: past.stands[c][seat].value for c in shares if seat in past.stands[c]}, shares)
-            for past in rounds
-        ]
-        for seat in SEATS
-    }
-    columns = [round(LEFT + (RIGHT - LEFT) * (at + 0.5) / len(rounds)) for at in range(len(rounds))]
+def plot(scores: Series, scale: Scale) -> Plot:
+    rounds = len(scores[SEATS[0]])
+    columns = [round(LEFT + (RIGHT - LEFT) * (at + 0.5) / rounds) for at in range(rounds)]
     points = {
         seat: [
             (x + SEAT_OFFSET * (seat - SEATS[1]), _height(score, scale))
@@ -45,8 +35,10 @@ def plot(debate: Debate, criterion: str | None = None) -> Plot:
         ]
         for seat, given in scores.items()
     }
-    told = (f"Judge {seat}: {', then '.join(map(figure, given))}." for seat, given in scores.items())
-    return Plot([(_height(tick, scale), tick) for tick in _ticks(scale)], columns, points, " ".join(told))
+    described = (f"Judge {seat}: {', then '.join(map(figure, given))}." for seat, given in scores.items())
+    return Plot(
+        [(_height(tick, scale), tick) for tick in _ticks(scale)], columns, points, " ".join(described)
+    )
 
 
 def _height(score: float, scale: Scale) -> int:

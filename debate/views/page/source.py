@@ -1,18 +1,64 @@
-"""The lines that one debate's quotes link to."""
+"""The highlighted source lines that one debate's quotes link to, and how much of them a page shows."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from itertools import groupby
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
+from pygments.lexer import Lexer
+from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.util import ClassNotFound
 
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.snapshot import Document, Span, merged
-from debate.views.page.detail import Detail
-from debate.views.page.highlight import highlighted
-from debate.views.page.words import clipped
+from debate.protocol.text import printable
 
 LONGEST_LINE = 500
 LONGEST_QUOTE_IN_LINES = 30
+# Few classes with one-letter names, since markup is most of a listing's size.
+CLASSES = (
+    (Comment, "c"),
+    (String, "s"),
+    (Number, "n"),
+    (Keyword, "k"),
+    (Name.Tag, "k"),
+    (Name.Function, "f"),
+    (Name.Class, "f"),
+)
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How much of a debate the page shows, so that a large ranking stays small enough to send."""
+
+    # Of one argument, quote or line of code.
+    characters: int
+    # For one judge on one item.
+    quotes: int
+    # Of any one list.
+    items: int
+    # A file up to this many lines is shown whole.
+    whole_file: int
+    # Lines on each side of a quote.
+    context: int
+    source_lines: int
+
+
+FULL = Detail(characters=4000, quotes=20, items=130, whole_file=400, context=8, source_lines=6000)
+# For the page around the debates, which is written first.
+FRAME = replace(FULL, characters=1000)
+# Each entry gets the first of these that fits its share of the page.
+LEVELS = (
+    FULL,
+    Detail(characters=1200, quotes=5, items=30, whole_file=80, context=4, source_lines=500),
+    Detail(characters=700, quotes=3, items=15, whole_file=30, context=2, source_lines=150),
+    Detail(characters=400, quotes=1, items=10, whole_file=0, context=1, source_lines=50),
+    Detail(characters=240, quotes=1, items=4, whole_file=0, context=1, source_lines=20),
+    Detail(characters=160, quotes=1, items=1, whole_file=0, context=0, source_lines=5),
+)
 
 
 @dataclass(frozen=True)
@@ -87,3 +133,35 @@ class Source:
         listing.shown |= new
         self._listings[document.path] = listing
         return listing
+
+
+def clipped(text: str, most: int) -> str:
+    return printable(text if len(text) <= most else f"{text[:most]} [… cut]")
+
+
+def highlighted(path: str, lines: Sequence[str]) -> list[Markup]:
+    """One piece of HTML for each line, with no element that spans two."""
+    text = "\n".join(lines) + "\n"
+    tokens = [(_class(kind), value) for kind, value in _lexer(posixpath.basename(path)).get_tokens(text)]
+    if "".join(value for _, value in tokens) != text:
+        # Some lexers drop or rewrite text, and evidence must appear as it is.
+        return [escape(line) for line in lines]
+    html = []
+    for name, run in groupby(tokens, key=lambda token: token[0]):
+        parts = str(escape("".join(value for _, value in run))).split("\n")
+        html.append("\n".join(f'<span class="{name}">{p}</span>' if name and p else p for p in parts))
+    return [Markup(line) for line in "".join(html).split("\n")[:-1]]
+
+
+@cache
+def _class(kind: tuple[str, ...]) -> str:
+    return next((name for family, name in CLASSES if kind[: len(family)] == family), "")
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str) -> Lexer:
+    try:
+        lexer: Lexer = get_lexer_for_filename(name, stripnl=False)
+    except ClassNotFound:
+        lexer = TextLexer(stripnl=False)
+    return lexer

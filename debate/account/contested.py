@@ -1,9 +1,10 @@
 """What is still contested, and what a ruling on it would do."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
 
+from debate.account.result import verdict_text
+from debate.account.run import question_of, result_under
 from debate.bus.run import Run
 from debate.protocol.debate import Stand
 from debate.protocol.position import Ruling, Value
@@ -35,35 +36,35 @@ class Contested(Record):
     decisive: bool
 
 
-class Docket(Stored):
+class ContestedList(Stored):
+    """What `arbitrate --json` prints."""
+
     run: str
     contested: list[Contested]
     rulings: list[Ruling]
 
 
-def docket(target: Run | Ranking, entry: str | None = None, item: str | None = None) -> Docket:
+def read_contested(target: Run | Ranking, entry: str | None = None, item: str | None = None) -> ContestedList:
     """The most consequential first: what decides a higher place, then what moves a total further."""
     if isinstance(target, Run):
         found, rulings = [(0, each) for each in _contested(target, None, None)], target.rulings()
     else:
-        field = target.reopened()
-        best = {place.label: place.best for place in field.standings().places}
-        entrants = [(e, field.run(e.run)) for e in field.entries if e.run and field.formula_of(e)]
-        found = [(best.get(e.label, 0), each) for e, run in entrants for each in _contested(run, e, field)]
-        rulings = [ruling for _, run in entrants for ruling in run.rulings()]
+        ranking = target.reopened()
+        best = {place.label: place.best for place in ranking.standings().places}
+        judged = [(e, ranking.run(e.run)) for e in ranking.entries if e.run and ranking.formula_of(e)]
+        found = [(best.get(e.label, 0), each) for e, run in judged for each in _contested(run, e, ranking)]
+        rulings = [ruling for _, run in judged for ruling in run.rulings()]
     found.sort(key=lambda each: (not each[1].decisive, each[0], -_swing(each[1])))
     wanted = [each for _, each in found if entry in (None, each.entry) and item in (None, each.item)]
-    return Docket(run=target.name, contested=wanted, rulings=rulings)
+    return ContestedList(run=target.name, contested=wanted, rulings=rulings)
 
 
-def _contested(run: Run, entrant: Entry | None, field: Ranking | None) -> Iterator[Contested]:
+def _contested(run: Run, entry: Entry | None, ranking: Ranking | None) -> Iterator[Contested]:
     debate, now = run.debate(), datetime.now(UTC)
     spec = debate.spec
 
     def result_with(rulings: list[Ruling]) -> Result:
-        return run.rules.conclude(
-            run.request, run.snapshot, replace(debate, rulings=debate.rulings + rulings), ()
-        )
+        return result_under(run, debate, debate.rulings + rulings)
 
     result = result_with([])
     causes = {c.id: "not every judge gave a counted score" for c in result.criteria if not c.resolved}
@@ -73,7 +74,6 @@ def _contested(run: Run, entrant: Entry | None, field: Ranking | None) -> Iterat
         for c in result.checks
         if c.importance == "essential" and c.passed is None and not result.embedded and c.id not in causes
     }
-    questions = {c.id: c.description for c in spec.criteria} | {c.id: c.question for c in spec.checklist}
     for item, cause in causes.items():
         stands = sorted(
             debate.last.stands[item].values(), key=lambda stand: (stand.value, -len(stand.evidence))
@@ -84,15 +84,15 @@ def _contested(run: Run, entrant: Entry | None, field: Ranking | None) -> Iterat
             values = [held[0], held[-1]] if held[1:] else [float(spec.scale.min), float(spec.scale.max)]
         effects = [
             _effect(
-                value, result_with([Ruling(item=item, value=value, by="", at=now, reason="")]), entrant, field
+                value, result_with([Ruling(item=item, value=value, by="", at=now, reason="")]), entry, ranking
             )
             for value in values
         ]
         yield Contested(
-            entry=entrant.label if entrant else None,
+            entry=entry.label if entry else None,
             run=run.name,
             item=item,
-            question=questions[item],
+            question=question_of(spec, item),
             cause=cause,
             sides=[
                 next(s for s in stands if s.value == value) for value in dict.fromkeys(held[:1] + held[-1:])
@@ -102,13 +102,13 @@ def _contested(run: Run, entrant: Entry | None, field: Ranking | None) -> Iterat
         )
 
 
-def _effect(value: Value, result: Result, entrant: Entry | None, field: Ranking | None) -> Effect:
-    if not (entrant and field):
-        return Effect(value=value, total=result.score, outcome=result.verdict.replace("_", " "))
-    others = [other for other in field.contenders() if other.label != entrant.label]
-    own = field.contender_of(entrant, result)
-    places = field.standings([*others, own] if own else others).places
-    place = next((place for place in places if place.label == entrant.label), None)
+def _effect(value: Value, result: Result, entry: Entry | None, ranking: Ranking | None) -> Effect:
+    if not (entry and ranking):
+        return Effect(value=value, total=result.score, outcome=verdict_text(result.verdict))
+    others = [other for other in ranking.contenders() if other.label != entry.label]
+    own = ranking.contender_of(entry, result)
+    places = ranking.standings([*others, own] if own else others).places
+    place = next((place for place in places if place.label == entry.label), None)
     leaders = " and ".join(each.label for each in places if each.place == 1)
     outcome = f"place {figure(place.place if place else None)}, with {leaders} first"
     return Effect(value=value, total=place.total if place else None, outcome=outcome)

@@ -1,0 +1,232 @@
+"""What a run concluded, in words. It needs only the result, since a service's client has nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from debate.account.disputes import DisputeAccount, RulingAccount, read_disputes, read_rulings
+from debate.protocol.position import SEATS, Mark
+from debate.protocol.request import Seat
+from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Remark, Result, Status, Verdict
+from debate.protocol.snapshot import Finding, Skipped, Span
+from debate.protocol.spec import Scale
+from debate.protocol.text import count, figure
+
+VERDICT_TITLES = {
+    "pass": "Pass",
+    "needs_revision": "Needs revision",
+    "fail": "Fail",
+    "needs_human": "A person should decide",
+}
+STATUS_TITLES = {
+    "consensus": "The judges agree",
+    "unresolved": "Not settled",
+    "incomplete": "A judge is missing",
+    "ruled": "Settled by a ruling",
+}
+CHECK_OUTCOMES = {True: "passed", False: "failed", None: "no majority"}
+LEAD_ANSWERS = {True: "confirms", False: "dismisses", None: "-"}
+
+
+@dataclass(frozen=True)
+class CheckAccount:
+    question: str
+    importance: str
+    # By seat. Empty if no judge answered.
+    answers: list[str]
+    passed: bool | None
+    # It names whoever ruled on the check.
+    outcome: str
+
+
+@dataclass(frozen=True)
+class LeadAccount:
+    """A finding that was put to the judges."""
+
+    id: str
+    path: str
+    line: int
+    message: str
+    # By seat.
+    answers: list[str]
+    state: Literal["dismissed", "caps", "stands"]
+    # It names whoever dismissed the finding or ruled on it.
+    outcome: str
+    ruled: bool
+
+
+@dataclass(frozen=True)
+class StandingFinding:
+    """A finding that was not dismissed."""
+
+    finding: Finding
+    # The program's message, with what the judges who confirmed it added.
+    message: str
+
+
+@dataclass(frozen=True)
+class ResultAccount:
+    run: str
+    subject: str
+    score: float | None
+    vote: float | None
+    scale: Scale
+    # "3.2 of 5", or "no score".
+    score_text: str
+    # The verdict and the status each come as a code, as words within a sentence, and as a heading.
+    verdict: Verdict
+    verdict_text: str
+    verdict_title: str
+    status: Status
+    status_text: str
+    status_title: str
+    reason: str
+    provisional: bool
+    problems: list[str]
+
+    criteria: list[CriterionResult]
+    # A sentence for each criterion that lacks a judge's score.
+    missing_scores: list[str]
+    checks: list[CheckAccount]
+    requirements: list[Mark]
+    disputes: list[DisputeAccount]
+    rulings: list[RulingAccount]
+    weaknesses: list[Remark]
+    strengths: list[Remark]
+
+    leads: list[LeadAccount]
+    findings: list[StandingFinding]
+    notices: list[Finding]
+    # The notices that are not among the leads.
+    other_notices: list[Finding]
+    unread: list[Span]
+    skipped: list[Skipped]
+    lookups: list[str]
+    lookups_not_run: list[str]
+
+    panel: list[Seat]
+    usage: str
+    digest: str
+
+    @property
+    def open_disputes(self) -> list[DisputeAccount]:
+        return [dispute for dispute in self.disputes if dispute.is_open]
+
+    @property
+    def failed_checks(self) -> list[CheckAccount]:
+        return [check for check in self.checks if check.passed is False]
+
+    @property
+    def dismissed_by_ruling(self) -> list[LeadAccount]:
+        return [lead for lead in self.leads if lead.ruled and lead.state == "dismissed"]
+
+    @property
+    def unread_files(self) -> int:
+        return len({span.path for span in self.unread})
+
+
+def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAccount:
+    rulings = read_rulings(result.rulings, ruling_effects)
+    ruled_by = {ruling.item: ruling.by for ruling in rulings if ruling.in_force}
+    leads = {_identity(lead) for lead in result.leads}
+    debated = f" after {count(result.rounds, 'round')} of debate" if result.rounds else ", with no debate"
+    return ResultAccount(
+        run=result.run,
+        subject=result.subject,
+        score=result.score,
+        vote=result.vote,
+        scale=result.scale,
+        score_text="no score" if result.score is None else f"{figure(result.score)} of {result.scale.max}",
+        verdict=result.verdict,
+        verdict_text=verdict_text(result.verdict),
+        verdict_title=VERDICT_TITLES[result.verdict],
+        status=result.status,
+        status_text=result.standing,
+        status_title=STATUS_TITLES[result.status] + debated,
+        reason=result.recommendation,
+        provisional=result.provisional,
+        problems=result.problems,
+        criteria=result.criteria,
+        missing_scores=[_missing_score(c) for c in result.criteria if None in c.scores and not c.ruled],
+        checks=[_read_check(check, ruled_by.get(check.id)) for check in result.checks],
+        requirements=result.requirements,
+        disputes=read_disputes(result.disputes, rulings),
+        rulings=rulings,
+        weaknesses=result.weaknesses,
+        strengths=result.strengths,
+        leads=[_read_lead(lead, ruled_by.get(lead.id)) for lead in result.leads],
+        findings=_standing_findings(result),
+        notices=result.notices,
+        other_notices=[notice for notice in result.notices if _identity(notice) not in leads],
+        unread=result.unread,
+        skipped=result.skipped,
+        lookups=list(dict.fromkeys(map(str, result.lookups))),
+        lookups_not_run=list(
+            dict.fromkeys(str(lookup) for lookup in result.lookups if lookup.outcome.startswith("not run"))
+        ),
+        panel=result.panel,
+        usage=str(result.usage),
+        digest=result.digest,
+    )
+
+
+def verdict_text(verdict: str) -> str:
+    return verdict.replace("_", " ")
+
+
+def _missing_score(criterion: CriterionResult) -> str:
+    seats = [str(seat) for seat, score in zip(SEATS, criterion.scores, strict=True) if score is None]
+    judges = "judge" if len(seats) == 1 else "judges"
+    return f"{criterion.id} has no counted score from {judges} {', '.join(seats)}."
+
+
+def _read_check(check: CheckResult, ruled_by: str | None) -> CheckAccount:
+    answered = any(answer is not None for answer in check.answers)
+    outcome = CHECK_OUTCOMES[check.passed]
+    return CheckAccount(
+        question=check.question,
+        importance=check.importance,
+        answers=[figure(answer) for answer in check.answers] if answered else [],
+        passed=check.passed,
+        outcome=f"{outcome}, as ruled by {ruled_by}" if ruled_by else outcome,
+    )
+
+
+def _read_lead(lead: LeadResult, ruled_by: str | None) -> LeadAccount:
+    state: Literal["dismissed", "caps", "stands"]
+    if lead.dismissed:
+        state, outcome = "dismissed", f"Dismissed by {ruled_by or 'the judges'}"
+    else:
+        state, outcome = ("caps", "Caps the score") if lead.holds_cap else ("stands", "Stands")
+        if ruled_by:
+            outcome += f", as ruled by {ruled_by}"
+    return LeadAccount(
+        id=lead.id,
+        path=lead.path,
+        line=lead.line,
+        message=lead.message,
+        answers=[LEAD_ANSWERS[answer] for answer in lead.answers],
+        state=state,
+        outcome=outcome,
+        ruled=ruled_by is not None,
+    )
+
+
+def _standing_findings(result: Result) -> list[StandingFinding]:
+    dismissed = {_identity(lead) for lead in result.leads if lead.dismissed}
+    confirmed = {(each.path, each.line, each.rule): each for each in result.weaknesses if each.seats}
+    standing = []
+    for finding in result.findings:
+        if _identity(finding) in dismissed:
+            continue
+        message = finding.message
+        if remark := confirmed.get((finding.path, finding.line, finding.rule)):
+            if remark.note != finding.message:
+                message += f" {remark.note}"
+            message += f" ({remark.source})"
+        standing.append(StandingFinding(finding, message))
+    return standing
+
+
+def _identity(finding: Finding) -> tuple[str, int, str, str]:
+    return finding.path, finding.line, finding.rule, finding.message

@@ -1,0 +1,174 @@
+"""The audit trail of a run or a ranking, and the parts of it that `audit` is asked for."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from debate.account.run import Argument, Exhibit, RunAccount, cited_exhibits, read_run
+from debate.bus import files
+from debate.bus.run import Run
+from debate.comparison.result import Comparison
+from debate.hackathon.board import Board
+from debate.protocol.call import Call
+from debate.protocol.errors import InputError
+from debate.protocol.lookup import Lookup
+from debate.protocol.position import Ruling
+from debate.protocol.record import Stored
+from debate.protocol.result import Dispute, Result
+from debate.ranking.ranking import Ranking, Standings
+
+
+@dataclass(frozen=True)
+class Trail:
+    name: str
+    created_at: datetime
+    digest: str
+    outcome: Result | Comparison | Board
+    # None for a single run.
+    standings: Standings | None
+    # The one run, or one for each judged entry, best first.
+    runs: list[RunAccount]
+    head_to_heads: list[RunAccount]
+    # Sections of reports that do not count, so that this may differ from what was published.
+    damage: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Filters:
+    criterion: str | None = None
+    judge: int | None = None
+    entry: str | None = None
+    unresolved: bool = False
+
+
+class AuditedDispute(Dispute):
+    entry: str
+    run: str
+    # The final score, or None for a check.
+    score: float | None
+    arguments: list[Argument]
+    exhibits: list[Exhibit]
+    rulings: list[Ruling]
+
+
+class Audit(Stored):
+    """What `audit --json` prints."""
+
+    run: str
+    digest: str
+    disputes: list[AuditedDispute]
+    # Those on items that were never in dispute.
+    other_rulings: list[Ruling]
+    lookups: list[Lookup]
+
+
+class Exchange(Call):
+    """The exact prompt and reply behind a position."""
+
+    round: int
+    seat: int
+
+
+def read_trail(target: Run | Ranking) -> Trail:
+    if isinstance(target, Run):
+        result = target.result()
+        account = read_run(target, result, result.subject)
+        return Trail(
+            target.name, result.created_at, result.digest, result, None, [account], [], target.damage()
+        )
+
+    stored, ranking = target.stored, target.as_published()
+    outcome, standings = ranking.conclude(), ranking.standings()
+    assert isinstance(outcome, Comparison | Board)
+    labels = {entry.run: entry.label for entry in stored.entrants}
+    order = {place.label: at for at, place in enumerate(standings.places)}
+    entries = sorted(stored.entrants, key=lambda entry: order.get(entry.label, len(order)))
+
+    def read(name: str, label: str) -> RunAccount:
+        return read_run(ranking.run(name), ranking.result(name), label)
+
+    return Trail(
+        name=stored.name,
+        created_at=stored.created_at,
+        digest=ranking.digest(),
+        outcome=outcome,
+        standings=standings,
+        runs=[read(entry.run, entry.label) for entry in entries if entry.run],
+        head_to_heads=[
+            read(pair.run, f"{labels[pair.first]} (A) against {labels[pair.second]} (B)")
+            for pair in stored.meetings
+        ],
+        damage=[problem for name in stored.runs for problem in ranking.run(name).damage()],
+    )
+
+
+def narrowed(trail: Trail, filters: Filters) -> Trail:
+    runs = [run for run in trail.runs if filters.entry in (None, run.label)]
+    if filters.entry and not runs:
+        labels = ", ".join(run.label for run in trail.runs)
+        raise InputError(f"No judged entry is called '{filters.entry}'; there are {labels}.")
+    if filters.criterion and runs and all(filters.criterion not in run.spec.items for run in runs):
+        known = ", ".join(runs[0].spec.shares)
+        raise InputError(f"'{filters.criterion}' is not in the spec; choose from {known}.")
+    return replace(trail, runs=[_narrowed_run(run, filters) for run in runs])
+
+
+def audit_document(trail: Trail) -> Audit:
+    other_rulings = []
+    for run in trail.runs:
+        items = {ruling.item for ruling in run.other_rulings}
+        other_rulings += [ruling for ruling in run.record.rulings if ruling.item in items]
+    return Audit(
+        run=trail.name,
+        digest=trail.digest,
+        disputes=[dispute for run in trail.runs for dispute in _audited_disputes(run)],
+        other_rulings=other_rulings,
+        lookups=[lookup for run in trail.runs for lookup in run.record.lookups],
+    )
+
+
+def read_exchanges(run: Run, seat: int | None, round: int | None) -> list[Exchange]:
+    paths = sorted(
+        run.folder.glob(f"calls/{'?' if round is None else round}.{'?' if seat is None else seat}.*.json")
+    )
+    if not paths:
+        raise InputError(f"{run.name} has no call for that judge and round.")
+    return [
+        Exchange(**dict(files.load(path, Call)), round=int(path.name[0]), seat=int(path.name[2]))
+        for path in paths
+    ]
+
+
+def _narrowed_run(run: RunAccount, filters: Filters) -> RunAccount:
+    def wanted(item: str) -> bool:
+        return filters.criterion in (None, item)
+
+    disputes = []
+    for dispute in run.disputes:
+        if wanted(dispute.item) and (dispute.is_open or not filters.unresolved):
+            arguments = [each for each in dispute.arguments if filters.judge in (None, each.seat)]
+            exhibits = cited_exhibits(arguments, run.record, run.documents)
+            disputes.append(replace(dispute, arguments=arguments, exhibits=exhibits))
+    return replace(
+        run,
+        result=replace(run.result, leads=[lead for lead in run.result.leads if wanted(lead.id)]),
+        disputes=disputes,
+        agreed=[score for score in run.agreed if wanted(score.criterion.id)],
+        other_rulings=[ruling for ruling in run.other_rulings if wanted(ruling.item)],
+    )
+
+
+def _audited_disputes(run: RunAccount) -> list[AuditedDispute]:
+    argued = {dispute.item: dispute for dispute in run.disputes}
+    return [
+        AuditedDispute(
+            **dict(dispute),
+            entry=run.label,
+            run=run.record.run,
+            score=argued[dispute.item].score,
+            arguments=argued[dispute.item].arguments,
+            exhibits=argued[dispute.item].exhibits,
+            rulings=[ruling for ruling in run.record.rulings if ruling.item == dispute.item],
+        )
+        for dispute in run.record.disputes
+        if dispute.item in argued
+    ]
