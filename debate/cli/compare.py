@@ -33,7 +33,6 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
     from debate.bus.files import publish
     from debate.comparison.comparing import Comparer
     from debate.views.comparison import show_comparison
-    from debate.views.comparison_summary import summary
     from debate.views.progress import TerminalProgress, show_plan
 
     own = ("document", "sources", "labels", "weights", "branch", "rubric", "top", "test_command")
@@ -46,9 +45,9 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
             return
         comparison = comparer.compare()
     options.output(as_json, comparison, show_comparison, settings.specs_dir / "reports")
-    if out:
-        publish(
-            out, summary(comparison) if out.suffix == ".md" else comparison.model_dump_json(indent=2) + "\n"
-        )
+    if out and out.suffix == ".md":
+        publish(out, progress.ranking_summary(comparison))
+    elif out:
+        publish(out, comparison.model_dump_json(indent=2) + "\n")
     options.print_problems(comparison.problems)
     raise click.exceptions.Exit(exits.UNFINISHED if comparison.status == "incomplete" else exits.FINISHED)

@@ -10,7 +10,6 @@ from debate.protocol.record import Record, Stored
 from debate.protocol.request import Seat
 from debate.protocol.result import Status
 from debate.protocol.snapshot import GitFigures, Span, SuiteRun
-from debate.protocol.text import figure
 from debate.ranking.order import CloseCall, Place
 
 
@@ -34,10 +33,6 @@ class Dimension(Record):
     scores: list[float | None]
     resolved: bool
     note: str
-
-    @property
-    def shown(self) -> str:
-        return figure(self.score) if self.resolved else f"{figure(self.score)}?"
 
 
 class Broken(Record):

@@ -23,12 +23,11 @@ class QuietPresenter(Presenter):
 
     def ranking_summary(self, result: Record) -> str:
         # Imported late, since most commands rank nothing.
+        from debate.account.ranking import read_board, read_comparison
         from debate.comparison.result import Comparison
         from debate.hackathon.board import Board
-        from debate.views import comparison_summary
-        from debate.views.hackathon import summary
 
         if isinstance(result, Comparison):
-            return comparison_summary.summary(result)
+            return render("comparison.md", ranking=read_comparison(result))
         assert isinstance(result, Board)
-        return summary.summary(result)
+        return render("board.md", ranking=read_board(result))
