@@ -44,7 +44,7 @@ def show_obstacles(out: Console, calibration: Calibration) -> None:
 def _show_missing(out: Console, calibration: Calibration) -> None:
     for status, why in WHY_MISSING.items():
         if lines := [str(row.line) for row in calibration.rows if row.status == status]:
-            more = f" and {len(lines) - MOST_LISTED:,} more" * (len(lines) > MOST_LISTED)
+            more = f" and {len(lines) - MOST_LISTED:,} more" if len(lines) > MOST_LISTED else ""
             say(out, f"Missing ({why}): line {', '.join(lines[:MOST_LISTED])}{more}", "yellow")
 
 
