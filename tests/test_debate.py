@@ -293,7 +293,7 @@ def test_the_terminal_and_the_report_tell_the_story(evaluate, provider, project)
     for expected in (
         "## Weaknesses",
         "## Strengths",
-        "judge 1 moved from 2 to 3",
+        "Judge 1 moved from 2 to 3",
         "I misread it.",
         "Recommendation",
     ):
