@@ -25,6 +25,9 @@ from debate.views.presenter import QuietPresenter
 
 Paths = str | Path | Sequence[str | Path]
 
+# Without a handler, Python would print warnings to stderr in a program that has not set up logging.
+logging.getLogger("debate").addHandler(logging.NullHandler())
+
 _LOGGED = QuietPresenter(logging.getLogger("debate").warning)
 
 

@@ -92,7 +92,7 @@ def downloads(repository, monkeypatch):
     """Puts the folder in place of Hugging Face, and lists what is downloaded from it."""
     names = []
 
-    def download(repo, name, local_dir):
+    def download(repo, name, local_dir, tqdm_class):
         names.append(name)
         local_dir.mkdir(exist_ok=True)
         return shutil.copy(repository / name, local_dir / name)

@@ -1,13 +1,16 @@
-"""Where failures meet the user."""
+"""The start and end of the command: process-wide settings, and how failures are reported."""
 
 import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from debate.cli import exits
+from debate.models import host
 
 
 class Edge(click.Group):
@@ -33,12 +36,28 @@ class Edge(click.Group):
 
 
 def start(group: click.Group, name: str) -> None:
+    """Runs the command. It owns its process, so it may change what the library must not."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Start-up makes many objects and little garbage, and a command's memory is returned when it ends.
     gc.set_threshold(50_000)
+    host.tuning.around_litellm_import = _tuned_for_litellm
+    host.tuning.show_downloads = True
     try:
         group(prog_name=name)
     finally:
         gc.freeze()
+
+
+@contextmanager
+def _tuned_for_litellm() -> Iterator[None]:
+    # It makes many objects that live for ever. Collecting among them slows the import and every call.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+    # Set once here, so that it need not be set and removed around calls.
+    os.environ.update(host.loopback_exemption())

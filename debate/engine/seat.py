@@ -11,7 +11,7 @@ from debate.engine.controller import RESCAN_SECONDS
 from debate.judges.conversation import sketch
 from debate.judges.prompts import render
 from debate.judges.turn import take_turn
-from debate.models.external import AwaitingReply, ExternalModel
+from debate.models.model import AwaitingReply, ExternalModel
 from debate.protocol.call import Prompt
 from debate.protocol.errors import InputError
 from debate.protocol.evidence import verified

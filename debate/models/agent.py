@@ -154,8 +154,8 @@ class AgentModel:
         words = [part for word in self._command[1:] for part in (word, word.partition("=")[2])]
         said = mask_words(said, map(str.strip, words))
         return UnfinishedError(
-            f"{self._name} exited with {code} ({one_line(without_keys(said), 200) or 'it said nothing'}); "
-            "mend that and run again to resume."
+            f"{self._name} exited with {code} ({one_line(without_keys(said), 200) or 'no output'}); "
+            "fix that and run again to resume."
         )
 
 

@@ -68,7 +68,7 @@ def _scrubbed(error: Exception) -> str:
 
 
 def without_keys(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value.strip()) >= 8 and name.endswith(("_KEY", "_TOKEN", "_SECRET")):
-            text = text.replace(value.strip(), MASK)
+    for name in os.environ:
+        if name.endswith(("_KEY", "_TOKEN", "_SECRET")) and len(key := os.environ[name].strip()) >= 8:
+            text = text.replace(key, MASK)
     return mask(text)

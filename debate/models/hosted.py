@@ -1,17 +1,20 @@
 """Any model that litellm can reach."""
 
-from contextlib import nullcontext, suppress
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any, Literal
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
 from debate.models import faults, providers
 from debate.models.budget import Budget
-from debate.models.gateway import litellm, tidy_keys
+from debate.models.gateway import calling
 from debate.models.model import ContextOverflowError
-from debate.models.prefix_cache import Priming
 from debate.protocol.call import Completion, Message, Prompt, Usage
 from debate.protocol.errors import InputError, UnfinishedError
 from debate.protocol.settings import Settings
@@ -19,9 +22,44 @@ from debate.protocol.settings import Settings
 UNLISTED_CONTEXT = 128_000
 OLLAMA_CONTEXT = 32_768
 CACHE_WRITE_PREMIUM = 1.25
+# About 4,000 tokens. Below that the wait would save a cent or two, and some providers cache nothing.
+SHORTEST_PREFIX_BYTES = 14_000
+# An entry exists once a reply has begun, long before a judge's reply ends. A process's first call
+# also spends some seconds loading the provider's client.
+LONGEST_WAIT_SECONDS = 12
+CACHE_LIFE_SECONDS = 240
+
+
+class _CacheWarmer:
+    """Lets one call fill a provider's cache before the others that share its prefix are sent."""
+
+    def __init__(self) -> None:
+        self._first_calls: dict[int, tuple[float, threading.Event]] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def turn_of(self, model: str, prompt: Prompt) -> Iterator[None]:
+        length = 1 + len(list(takewhile(lambda message: not message.ends_prefix, prompt.messages)))
+        prefix = tuple(message.content for message in prompt.messages[:length])
+        if length > len(prompt.messages) or sum(map(len, prefix)) < SHORTEST_PREFIX_BYTES:
+            yield
+            return
+        now, mine = time.monotonic(), threading.Event()
+        with self._lock:
+            self._first_calls = {
+                k: v for k, v in self._first_calls.items() if now < v[0] + CACHE_LIFE_SECONDS
+            }
+            since, done = self._first_calls.setdefault(hash((model, prefix)), (now, mine))
+        if done is not mine:
+            done.wait(since + LONGEST_WAIT_SECONDS - now)
+        try:
+            yield
+        finally:
+            mine.set()
+
 
 # One for the process, since a worker makes its models anew for each turn.
-_priming = Priming()
+_warmer = _CacheWarmer()
 
 
 class HostedModel:
@@ -33,18 +71,20 @@ class HostedModel:
         self._endpoint = providers.endpoint(model, settings.api_base)
         self._ollama = providers.is_ollama(model)
         self._rejection: faults.RejectedError | None = None
-        try:
-            self._route: str = litellm().get_llm_provider(self._id)[1]
-        except litellm().BadRequestError as error:
-            raise InputError(f"No provider is known for '{model}'; write it as provider/model.") from error
         self._listing: dict[str, Any] = {}
-        if not self._ollama:
-            # An unlisted model raises a plain Exception.
-            with suppress(Exception):
-                self._listing = litellm().get_model_info(self._id)
-        tidy_keys()
-        unset = litellm().validate_environment(self._id)
-        self.missing_keys: list[str] = [] if unset["keys_in_environment"] else unset["missing_keys"]
+        with calling() as litellm:
+            try:
+                _, route, found_key, _ = litellm.get_llm_provider(self._id)
+            except litellm.BadRequestError as error:
+                raise InputError(
+                    f"No provider is known for '{model}'; write it as provider/model."
+                ) from error
+            if not self._ollama:
+                # An unlisted model raises a plain Exception.
+                with suppress(Exception):
+                    self._listing = litellm.get_model_info(self._id)
+        self._route: str = route
+        self._key, self.missing_keys = _credentials(self._id, route, found_key)
 
     @property
     def context_tokens(self) -> int:
@@ -76,7 +116,7 @@ class HostedModel:
         )
         try:
             with (
-                _priming.turn_of(self._id, prompt)
+                _warmer.turn_of(self._id, prompt)
                 if self._listing.get("cache_read_input_token_cost")
                 else nullcontext()
             ):
@@ -96,7 +136,8 @@ class HostedModel:
         allowance = self._budget.tokens if worst is None else self._budget.dollars
         with allowance.reserve(size + room if worst is None else worst * CACHE_WRITE_PREMIUM) as hold:
             try:
-                response = litellm().completion(**self._arguments(prompt, room))
+                with calling() as litellm:
+                    response = litellm.completion(**self._arguments(prompt, room))
             except Exception as error:
                 # A call that timed out may still be billed; one that was turned away is not.
                 hold.spent = hold.spent if faults.status_of(error) == 408 else 0
@@ -105,7 +146,7 @@ class HostedModel:
             if usage.input_tokens:
                 hold.spent = usage.input_tokens + usage.output_tokens if usage.cost is None else usage.cost
         if self._ollama and usage.input_tokens >= 2000 and size > 8 * usage.input_tokens:
-            raise ContextOverflowError(f"{self._id} cut the prompt short; lower --context-tokens.")
+            raise ContextOverflowError(f"{self._id} read only part of the prompt; lower --context-tokens.")
         if not response.choices:
             return Completion(text="", finish="refused", usage=usage)
         choice = response.choices[0]
@@ -128,7 +169,9 @@ class HostedModel:
         }
         if self._ollama:
             arguments |= {"num_ctx": self.context_tokens, "extra_body": {"truncate": False, "shift": False}}
-        elif self.missing_keys:
+        if self._key:
+            arguments["api_key"] = self._key
+        elif self.missing_keys and not self._ollama:
             # One's own server seldom wants a key, but the clients insist on having one.
             arguments["api_key"] = "none"
         return arguments
@@ -154,9 +197,28 @@ class HostedModel:
         )
 
 
+def _credentials(model: str, route: str, found_key: str | None) -> tuple[str | None, list[str]]:
+    """The key to pass if litellm would misread the environment's, and the variables that are missing.
+
+    CI turns a secret that it lacks into an empty variable, and a pasted key may end in a line break.
+    """
+    names = providers.key_names(route)
+    given = [key for key in (found_key, *map(os.environ.get, names)) if key is not None]
+    usable = [key.strip() for key in given if key.strip()]
+    # Claude also accepts a token in place of a key.
+    has_token = route == "anthropic" and os.environ.get("ANTHROPIC_AUTH_TOKEN")
+    if given and not usable and not has_token:
+        return None, list(names)
+    with calling() as litellm:
+        check = litellm.validate_environment(model)
+    missing = [] if check["keys_in_environment"] else check["missing_keys"]
+    return (usable[0] if usable and usable != given else None), missing
+
+
 @lru_cache(maxsize=1024)
 def _listed_price(model: str, input_tokens: int, output_tokens: int) -> float:
-    return float(sum(litellm().cost_per_token(model, input_tokens, output_tokens)))
+    with calling() as litellm:
+        return float(sum(litellm.cost_per_token(model, input_tokens, output_tokens)))
 
 
 def _messages(messages: list[Message], mark_prefix: bool) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ import threading
 from functools import cache
 from typing import TYPE_CHECKING
 
+from debate.models import host
 from debate.models.budget import Budget
 from debate.models.model import Model
 from debate.models.providers import api_base_for, is_agent, require_allowed
@@ -59,10 +60,11 @@ def _embedded(model: str) -> Model:
     """Loaded once for the whole process, so that a service keeps it warm."""
     from debate.models.embedded.weights import fetch
 
-    # OpenMP reads this as it loads. Its threads otherwise spin, which all but stalls on a busy machine.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # OpenMP reads this as it loads. Its threads otherwise spin, which is very slow on a busy machine.
+    policy = {"OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE")}
     try:
-        from debate.models.embedded.runtime import EmbeddedModel
+        with host.isolated_import(policy):
+            from debate.models.embedded.runtime import EmbeddedModel
     except ImportError as error:
         raise UnfinishedError(
             f"llama.cpp cannot be loaded ({error}); install OpenMP (on Debian, libgomp1) or pass --model."

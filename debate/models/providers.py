@@ -1,4 +1,4 @@
-"""Which models sit when none is named, and where a model's calls would go. Needs no litellm."""
+"""Which models judge when none is named, and where a model's calls would go. Needs no litellm."""
 
 import ipaddress
 import os
@@ -57,8 +57,8 @@ class AgentSeat:
     def of(cls, model: str, settings: Settings) -> Self:
         if not (named := AGENT_ID.fullmatch(model)):
             raise InputError(
-                f"'{model}' names no agent and model; use agent/claude-code, agent/codex or agent/command, "
-                "followed by /MODEL if you wish."
+                f"'{model}' is not a valid agent id; use agent/claude-code, agent/codex or agent/command, "
+                "optionally followed by /MODEL."
             )
         command = ""
         if named["agent"] == "command":
@@ -75,7 +75,7 @@ class AgentSeat:
 def choose_models(settings: Settings) -> tuple[list[str], str]:
     """The three judges' models, and the meta-judge's."""
     if settings.agent == "none":
-        raise InputError("--agent none seats no judges, and this command needs them; drop it or name one.")
+        raise InputError("This command needs judges; remove --agent none, or name another agent.")
     keyed = [] if settings.no_egress else [provider.model for provider in PROVIDERS if provider.key_set]
     unnamed = [""] if settings.agent else keyed or [DEFAULT_MODEL]
     judges = [_model_id(name, settings) for name in islice(cycle(settings.model or unnamed), len(SEATS))]
@@ -112,10 +112,8 @@ def api_base_for(model: str, settings: Settings) -> str | None:
     url = settings.api_base or os.environ.get("ENTIRE_BRAIN_OLLAMA_URL", "").strip() or OLLAMA_AGENT_URL
     if not url.startswith(("http://", "https://")) or not is_loopback(url):
         source = "--api-base" if settings.api_base else "ENTIRE_BRAIN_OLLAMA_URL"
-        raise InputError(
-            f"{'no_egress: ' * settings.no_egress}--agent ollama needs {source} to be a loopback URL, "
-            f"such as {OLLAMA_AGENT_URL}."
-        )
+        problem = f"--agent ollama needs {source} to be a loopback URL, such as {OLLAMA_AGENT_URL}."
+        raise InputError(f"no_egress: {problem}" if settings.no_egress else problem)
     # The variable names an endpoint, and litellm wants the server.
     return re.sub(r"(/api/(generate|chat))?/*$", "", url)
 
@@ -126,6 +124,13 @@ def is_agent(model: str) -> bool:
 
 def route_of(model: str) -> str:
     return model.partition("/")[0]
+
+
+def key_names(route: str) -> tuple[str, ...]:
+    """The variables that may hold the route's key, in the order in which litellm reads them."""
+    if route == "gemini":
+        return ("GOOGLE_API_KEY", "GEMINI_API_KEY")
+    return (f"{route.removesuffix('_chat').upper()}_API_KEY",)
 
 
 def is_ollama(model: str) -> bool:

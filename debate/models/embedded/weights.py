@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from debate.models import host
 from debate.protocol.errors import InputError, UnfinishedError
 
 DEFAULT_MODEL = "local/HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -30,7 +31,7 @@ def fetch(model_id: str) -> Path:
             return _cached(name)
     except OSError as error:
         raise UnfinishedError(
-            f"The model {name} could not be read or stored ({error.strerror or error}); make room in "
+            f"The model {name} could not be read or stored ({error.strerror or error}); free some space in "
             f"{_cache()}, or set DEBATE_JUDGE_CACHE_DIR to a folder that you can write to."
         ) from error
     raise InputError(
@@ -63,15 +64,16 @@ def _checked(path: Path, name: str) -> Path:
 
 
 def _install(repo: str, file: str | None, target: Path) -> None:
-    from filelock import FileLock
+    with host.isolated_import({}):
+        from filelock import FileLock
 
-    from debate.models.embedded.hub import obtain
+        from debate.models.embedded.hub import obtain
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
         if target.is_file():
             return
         # Kept after a failure, so that finished downloads are not repeated.
-        workshop = Path(f"{target}.partial")
-        _checked(obtain(repo, file, workshop), f"{repo}/{file}" if file else repo).replace(target)
-        shutil.rmtree(workshop)
+        partial = Path(f"{target}.partial")
+        _checked(obtain(repo, file, partial), f"{repo}/{file}" if file else repo).replace(target)
+        shutil.rmtree(partial)

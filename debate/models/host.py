@@ -1,0 +1,109 @@
+"""Using other libraries without changing the process that imported this one."""
+
+import logging
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import cast
+
+LOOPBACK = "localhost,127.0.0.1,::1"
+# litellm's own types make pydantic warn, and no user can act on that.
+LITELLM_NOISE = (".*`ReadOnly` qualifier", "Pydantic serializer warnings")
+
+
+@dataclass
+class Tuning:
+    """A program that imports the library gets these defaults. The command sets its own."""
+
+    around_litellm_import: Callable[[], AbstractContextManager[None]] = nullcontext
+    show_downloads: bool = False
+
+
+tuning = Tuning()
+
+_importing = threading.Lock()
+
+
+@contextmanager
+def isolated_import(variables: Mapping[str, str]) -> Iterator[None]:
+    """Sets variables that a library reads as it loads, then removes them and any filters that it added."""
+    with _importing, _variables_set(variables), warnings.catch_warnings():
+        filters = {logger: list(logger.filters) for logger in _loggers()}
+        try:
+            yield
+        finally:
+            for logger in _loggers():
+                if not logger.name.startswith("LiteLLM"):
+                    logger.filters = filters.get(logger, [])
+
+
+def loopback_exemption() -> dict[str, str]:
+    """The variable to set so that calls to this machine skip the proxy. Empty if none is needed."""
+    from urllib.request import getproxies
+
+    name = "no_proxy" if "no_proxy" in os.environ or "NO_PROXY" not in os.environ else "NO_PROXY"
+    exempt = os.environ.get(name, "")
+    if not getproxies().keys() - {"no"} or exempt == "*" or exempt.endswith(LOOPBACK):
+        return {}
+    return {name: ",".join(filter(None, [exempt, LOOPBACK]))}
+
+
+class _DuringCalls:
+    """Settings that hold while any call is in progress, since litellm makes clients and types as it goes."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._calls = 0
+        self._undo = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._calls:
+                self._undo.enter_context(_variables_set(loopback_exemption()))
+                self._undo.enter_context(_noise_ignored())
+            self._calls += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._calls -= 1
+            if not self._calls:
+                self._undo.close()
+
+
+calling_litellm = _DuringCalls()
+
+
+@contextmanager
+def _noise_ignored() -> Iterator[None]:
+    # Not catch_warnings, which would also undo what the host's other threads do during a long call.
+    before = list(warnings.filters)
+    for message in LITELLM_NOISE:
+        warnings.filterwarnings("ignore", message)
+    added = [entry for entry in warnings.filters if entry not in before]
+    try:
+        yield
+    finally:
+        filters = cast(list[object], warnings.filters)
+        filters[:] = [entry for entry in filters if entry not in added]
+
+
+@contextmanager
+def _variables_set(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def _loggers() -> list[logging.Logger]:
+    known = list(logging.root.manager.loggerDict.values())
+    return [logger for logger in known if isinstance(logger, logging.Logger)]
