@@ -8,6 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from tests.conftest import run, run_process
 from tests.provider import Fault
@@ -80,6 +81,11 @@ def hub(server, tmp_path):
     """The variables that put a tiny model's repository in place of Hugging Face."""
     server.folder.mkdir()
     write_tiny_llama(server.folder)
+    # Only the first tokens are whole characters, so only they may be chosen.
+    weights = load_file(server.folder / "model.safetensors")
+    weights["lm_head.weight"] = weights["model.embed_tokens.weight"].copy()
+    weights["lm_head.weight"][90:] = 0
+    save_file(weights, server.folder / "model.safetensors")
     config = server.folder / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"max_position_embeddings": 2048}))
     folders = {"HF_HOME": str(tmp_path / "hub"), "DEBATE_JUDGE_CACHE_DIR": str(tmp_path / "cache")}
@@ -110,6 +116,8 @@ for model in {[*MODELS.values(), "hosted_vllm/coder", "lm_studio/coder"]}:
     result = debate.evaluate({PATH!r}, spec="spec.yaml", model=model, api_base={provider.url!r})
     assert result.status == "consensus", result.problems
 assert debate.facts({PATH!r}).findings == []
+panel = dict(model={MODELS["openai"]!r}, api_base={provider.url!r}, spec="spec.yaml")
+assert len(debate.evaluate_each([{PATH!r}], **panel)) == 1
 """
     proxies = dict.fromkeys(["http_proxy", "https_proxy"], server.url)
     keys = {"OPENAI_API_KEY": "padded-key\n", "GEMINI_API_KEY": "", "OTHER_API_KEY": " "}

@@ -59,5 +59,5 @@ def _tuned_for_litellm() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-    # Set once here, so that it need not be set and removed around calls.
-    os.environ.update(host.loopback_exemption())
+    # Never released, so that these settings are made once and not around each call.
+    host.during_calls.hold()

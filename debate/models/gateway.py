@@ -25,8 +25,11 @@ _loading = threading.Lock()
 def calling() -> Iterator[Any]:
     """litellm, for a call that skips any proxy on its way to this machine and prints no warning."""
     library = litellm()
-    with host.calling_litellm:
+    host.during_calls.hold()
+    try:
         yield library
+    finally:
+        host.during_calls.release()
 
 
 def litellm() -> Any:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import cast
 
 LOOPBACK = "localhost,127.0.0.1,::1"
+# litellm sets this once, when it first counts tokens. Without it, later calls could download tokenizers.
+TOKENIZERS = "TIKTOKEN_CACHE_DIR"
 # litellm's own types make pydantic warn, and no user can act on that.
 LITELLM_NOISE = (".*`ReadOnly` qualifier", "Pydantic serializer warnings")
 
@@ -30,7 +32,7 @@ _importing = threading.Lock()
 @contextmanager
 def isolated_import(variables: Mapping[str, str]) -> Iterator[None]:
     """Sets variables that a library reads as it loads, then removes them and any filters that it added."""
-    with _importing, _variables_set(variables), warnings.catch_warnings():
+    with _importing, variables_set(variables), warnings.catch_warnings():
         filters = {logger: list(logger.filters) for logger in _loggers()}
         try:
             yield
@@ -40,7 +42,7 @@ def isolated_import(variables: Mapping[str, str]) -> Iterator[None]:
                     logger.filters = filters.get(logger, [])
 
 
-def loopback_exemption() -> dict[str, str]:
+def _loopback_exemption() -> dict[str, str]:
     """The variable to set so that calls to this machine skip the proxy. Empty if none is needed."""
     from urllib.request import getproxies
 
@@ -56,24 +58,27 @@ class _DuringCalls:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._calls = 0
+        self._holders = 0
         self._undo = ExitStack()
+        self._tokenizers: str | None = None
 
-    def __enter__(self) -> None:
+    def hold(self) -> None:
         with self._lock:
-            if not self._calls:
-                self._undo.enter_context(_variables_set(loopback_exemption()))
+            if not self._holders:
+                tokenizers = self._tokenizers or os.environ.get(TOKENIZERS)
+                self._undo.enter_context(variables_set({**_loopback_exemption(), TOKENIZERS: tokenizers}))
                 self._undo.enter_context(_noise_ignored())
-            self._calls += 1
+            self._holders += 1
 
-    def __exit__(self, *_: object) -> None:
+    def release(self) -> None:
         with self._lock:
-            self._calls -= 1
-            if not self._calls:
+            self._holders -= 1
+            if not self._holders:
+                self._tokenizers = os.environ.get(TOKENIZERS)
                 self._undo.close()
 
 
-calling_litellm = _DuringCalls()
+during_calls = _DuringCalls()
 
 
 @contextmanager
@@ -91,17 +96,21 @@ def _noise_ignored() -> Iterator[None]:
 
 
 @contextmanager
-def _variables_set(variables: Mapping[str, str]) -> Iterator[None]:
+def variables_set(variables: Mapping[str, str | None]) -> Iterator[None]:
     before = {name: os.environ.get(name) for name in variables}
-    os.environ.update(variables)
+    _assign(variables)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        _assign(before)
+
+
+def _assign(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def _loggers() -> list[logging.Logger]:

@@ -77,7 +77,7 @@ class HostedModel:
                 _, route, found_key, _ = litellm.get_llm_provider(self._id)
             except litellm.BadRequestError as error:
                 raise InputError(
-                    f"No provider is known for '{model}'; write it as provider/model."
+                    f"'{model}' has no known provider; write it as provider/model."
                 ) from error
             if not self._ollama:
                 # An unlisted model raises a plain Exception.

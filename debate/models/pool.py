@@ -18,6 +18,12 @@ if TYPE_CHECKING:
     from debate.models.hosted import HostedModel
 
 TOKENS_PER_SUBJECT = 2_000_000
+OPENMP_DEFAULTS = {
+    # Its threads otherwise spin, which is very slow on a busy machine.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    # llama.cpp would set this itself, and leave it set.
+    "KMP_BLOCKTIME": "200",
+}
 
 _loading = threading.Lock()
 
@@ -60,14 +66,14 @@ def _embedded(model: str) -> Model:
     """Loaded once for the whole process, so that a service keeps it warm."""
     from debate.models.embedded.weights import fetch
 
-    # OpenMP reads this as it loads. Its threads otherwise spin, which is very slow on a busy machine.
-    policy = {"OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE")}
-    try:
-        with host.isolated_import(policy):
+    variables = {name: os.environ.get(name, value) for name, value in OPENMP_DEFAULTS.items()}
+    with host.isolated_import(variables):
+        try:
             from debate.models.embedded.runtime import EmbeddedModel
-    except ImportError as error:
-        raise UnfinishedError(
-            f"llama.cpp cannot be loaded ({error}); install OpenMP (on Debian, libgomp1) or pass --model."
-        ) from error
-
-    return EmbeddedModel(fetch(model))
+        except ImportError as error:
+            raise UnfinishedError(
+                f"llama.cpp cannot be loaded ({error}); install OpenMP (on Debian, libgomp1) or pass --model."
+            ) from error
+    weights = fetch(model)
+    with host.variables_set(variables):
+        return EmbeddedModel(weights)
