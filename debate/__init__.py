@@ -27,5 +27,11 @@ _HOMES = ("debate.protocol.errors", "debate.api")
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `debate-judge --help` starts at once.
     if name in __all__:
-        return next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+        from debate.models.host import isolated_import
+
+        # numpy, for one, adds warning filters as it loads.
+        with isolated_import({}):
+            found = next(getattr(home, name) for home in map(import_module, _HOMES) if hasattr(home, name))
+        globals()[name] = found
+        return found
     raise AttributeError(f"module 'debate' has no attribute '{name}'")

@@ -26,13 +26,13 @@ class Tuning:
 
 tuning = Tuning()
 
-_importing = threading.Lock()
+_changing = threading.Lock()
 
 
 @contextmanager
 def isolated_import(variables: Mapping[str, str]) -> Iterator[None]:
     """Sets variables that a library reads as it loads, then removes them and any filters that it added."""
-    with _importing, variables_set(variables), warnings.catch_warnings():
+    with _changing, variables_set(variables), warnings.catch_warnings():
         filters = {logger: list(logger.filters) for logger in _loggers()}
         try:
             yield
@@ -57,13 +57,12 @@ class _DuringCalls:
     """Settings that hold while any call is in progress, since litellm makes clients and types as it goes."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._holders = 0
         self._undo = ExitStack()
         self._tokenizers: str | None = None
 
     def hold(self) -> None:
-        with self._lock:
+        with _changing:
             if not self._holders:
                 tokenizers = self._tokenizers or os.environ.get(TOKENIZERS)
                 self._undo.enter_context(variables_set({**_loopback_exemption(), TOKENIZERS: tokenizers}))
@@ -71,7 +70,7 @@ class _DuringCalls:
             self._holders += 1
 
     def release(self) -> None:
-        with self._lock:
+        with _changing:
             self._holders -= 1
             if not self._holders:
                 self._tokenizers = os.environ.get(TOKENIZERS)

@@ -76,9 +76,7 @@ class HostedModel:
             try:
                 _, route, found_key, _ = litellm.get_llm_provider(self._id)
             except litellm.BadRequestError as error:
-                raise InputError(
-                    f"'{model}' has no known provider; write it as provider/model."
-                ) from error
+                raise InputError(f"'{model}' has no known provider; write it as provider/model.") from error
             if not self._ollama:
                 # An unlisted model raises a plain Exception.
                 with suppress(Exception):
