@@ -17,7 +17,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from debate.bus.spec_file import read_spec
-from debate.cli import cli, exits
+from debate.cli import cli, edge
 from debate.protocol.settings import Settings
 from tests.conftest import CHECKOUT, git, run
 from tests.scripts import MODELS, SPEC, reply
@@ -144,8 +144,8 @@ def test_commands_run_in_the_order_of_their_page(page, reader, monkeypatch):
         if arguments[0] in ("arbitrate", "audit") and not Path(".specs").exists():
             run("evaluate", "src/api/users.ts", "--task", "TASK.md")
         done = run(*("latest" if word == "RUN" else word for word in arguments))
-        gated = [exits.FAILED, exits.NEEDS_A_PERSON] * ("--fail-under" in arguments)
-        assert done.code in (exits.FINISHED, *gated), f"{shlex.join(arguments)}\n{done.stderr}"
+        gated = [edge.FAILED, edge.NEEDS_A_PERSON] * ("--fail-under" in arguments)
+        assert done.code in (edge.FINISHED, *gated), f"{shlex.join(arguments)}\n{done.stderr}"
         if ">" in words:
             Path(words[words.index(">") + 1]).write_text(done.stdout, encoding="utf-8")
 

@@ -4,16 +4,13 @@ import click
 
 from debate.cli.arbitrate import arbitrate
 from debate.cli.audit import audit
-from debate.cli.calibrate import calibrate
+from debate.cli.checks import calibrate, doctor, facts
 from debate.cli.compare import compare
-from debate.cli.doctor import doctor
 from debate.cli.edge import Edge, start
 from debate.cli.evaluate import evaluate
-from debate.cli.facts import facts
 from debate.cli.jury import jury
 from debate.cli.seat import seat
-from debate.cli.serve import serve, worker
-from debate.cli.submit import submit
+from debate.cli.serve import serve, submit, worker
 
 
 @click.group(
@@ -36,7 +33,7 @@ from debate.cli.submit import submit
 )
 @click.version_option(package_name="debate-judge")
 def cli() -> None:
-    """Score code by debate: three judges, checked evidence, and the whole argument kept in files.
+    """Score code with three LLM judges, who debate their disagreements and must quote the code.
 
     Start with: debate-judge evaluate PATH
     """

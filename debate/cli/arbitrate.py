@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("run", required=False)
-@click.option("--entry", metavar="LABEL", help="In a ranking, whose score.")
-@click.option("--criterion", metavar="ID", help="Which criterion, check or lead.")
-@click.option("--score", metavar="VALUE", help="Rule this score, or yes or no for a check.")
-@click.option("--reason", metavar="TEXT", help="Why; it goes in the trail.")
-@click.option("--by", metavar="NAME", help="Who rules.  [default: your login name]")
+@click.option("--entry", metavar="LABEL", help="In a ranking, the entry to rule on.")
+@click.option("--criterion", metavar="ID", help="The criterion, check or lead to rule on.")
+@click.option("--score", metavar="VALUE", help="The score to set, or yes or no for a check.")
+@click.option("--reason", metavar="TEXT", help="The reason, which is stored with the ruling.")
+@click.option("--by", metavar="NAME", help="The ruling's author.  [default: your login name]")
 @click.option("--arbiter", metavar="MODEL", help="Have this model rule on what is contested.")
 @click.option("--list", "only_list", is_flag=True, help="Do not ask for rulings, even in a terminal.")
 @options.as_json
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def arbitrate(
     run: str | None, score: str | None, arbiter: str | None, only_list: bool, as_json: bool, **flags: Any
 ) -> None:
-    """List contested scores, most consequential first, and settle them.
+    """List contested scores, most important first, and settle them.
 
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """

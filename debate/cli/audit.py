@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import edge, options
 from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
@@ -30,10 +30,10 @@ FILTERS = ("criterion", "judge", "entry", "unresolved")
 @click.option("--unresolved", is_flag=True, help="Only what is still in dispute.")
 @click.option("--raw", is_flag=True, help="Print exact prompts and replies; narrow with --judge and --round.")
 @click.option(
-    "--round", type=click.IntRange(0, 4), metavar="N", help="With --raw; 0 is the independent round."
+    "--round", type=click.IntRange(0, 4), metavar="N", help="With --raw, only this round; 0 is the first."
 )
 @click.option(
-    "--verify", is_flag=True, help="Check every quote and work every score out again; exit 1 on a mismatch."
+    "--verify", is_flag=True, help="Check every quote and recompute every score; exit 1 on a mismatch."
 )
 @click.option("--digest", metavar="HEX", help="Verify, and require this published digest.")
 @click.option("--html", type=FILE, help="Write one self-contained page.")
@@ -102,7 +102,7 @@ def _verify(target: "Run | Ranking", flags: dict[str, Any]) -> None:
     found = verify(target, flags["digest"])
     options.output(flags["as_json"], found, show_verification)
     if not found.ok:
-        raise click.exceptions.Exit(exits.FAILED)
+        raise click.exceptions.Exit(edge.FAILED)
 
 
 def _against(store: "Store", target: "Run | Ranking", flags: dict[str, Any]) -> None:

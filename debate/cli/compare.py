@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import edge, options
 
 
 @click.command()
 @click.argument("document", metavar="SPEC")
 @click.argument("sources", metavar="ENTRY ENTRY...", nargs=-1)
 @click.option("--labels", metavar="A,B", help="A name for each entry.  [default: their own names]")
-@click.option("--weights", metavar="NAME:N,...", help="Out of 100; those not given share the rest.")
+@click.option("--weights", metavar="NAME:N,...", help="Weights out of 100; other dimensions share the rest.")
 @click.option("--branch", metavar="NAME", help="Judge this branch's difference from the main one.")
-@click.option("--rubric", metavar="NAME|FILE", help="Other dimensions than the usual five.")
+@click.option("--rubric", metavar="NAME|FILE", help="Dimensions to use instead of the default five.")
 @options.top
 @click.option("--test-command", metavar="COMMAND", help="With --run-code, how to run each entry's tests.")
 @click.option(
@@ -50,4 +50,4 @@ def compare(out: Path | None, as_json: bool, dry_run: bool, **flags: Any) -> Non
     elif out:
         publish(out, comparison.model_dump_json(indent=2) + "\n")
     options.print_problems(comparison.problems)
-    raise click.exceptions.Exit(exits.UNFINISHED if comparison.status == "incomplete" else exits.FINISHED)
+    raise click.exceptions.Exit(edge.UNFINISHED if comparison.status == "incomplete" else edge.FINISHED)

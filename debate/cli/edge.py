@@ -1,4 +1,4 @@
-"""The start and end of the command: process-wide settings, and how failures are reported."""
+"""The start and end of the command: process-wide settings, error messages and exit codes."""
 
 import gc
 import io
@@ -9,8 +9,15 @@ from contextlib import contextmanager
 
 import click
 
-from debate.cli import exits
 from debate.models import host
+
+# Exit codes. Programs depend on these.
+FINISHED = 0
+FAILED = 1
+BAD_INPUT = 2
+NEEDS_A_PERSON = 3
+UNFINISHED = 4
+INTERRUPTED = 130
 
 
 class Edge(click.Group):
@@ -22,7 +29,7 @@ class Edge(click.Group):
         except KeyboardInterrupt:
             click.echo("\nStopped. Run the same command again to resume.", err=True)
             # A normal exit would wait for the calls in flight. Every file is already whole.
-            os._exit(exits.INTERRUPTED)
+            os._exit(INTERRUPTED)
         except (click.ClickException, click.exceptions.Exit):
             raise
         except Exception as error:
@@ -32,7 +39,7 @@ class Edge(click.Group):
             if not isinstance(error, DebateError):
                 raise
             click.echo(f"Error: {one_line(str(error))}", err=True)
-            ctx.exit(exits.BAD_INPUT if isinstance(error, InputError) else exits.UNFINISHED)
+            ctx.exit(exits.BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
 
 
 def start(group: click.Group, name: str) -> None:

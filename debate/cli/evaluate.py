@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import edge, options
 from debate.cli.exports import export_options, write_exports
 
 if TYPE_CHECKING:
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 subject_options = options.together(
     click.argument("paths", nargs=-1, type=click.Path(readable=False)),
     click.option("--task", metavar="TEXT|FILE", help="What the solution was meant to do."),
-    click.option("--spec", metavar="NAME|FILE", help="Judge by this spec as it is, with no meta-judge."),
+    click.option("--spec", metavar="NAME|FILE", help="Use these criteria unchanged, with no meta-judge."),
     click.option(
         "--rubric",
         metavar="NAME|FILE",
-        help="What the meta-judge starts from: code, api, documentation, configuration or a file.",
+        help="Criteria to adapt to the task: code, api, documentation, configuration or a file.",
     ),
-    click.option("--diff", metavar="REF", help="Judge what the working tree changes since it left REF."),
-    click.option("--each", is_flag=True, help="Judge every path as its own solution, under one spec."),
+    click.option("--diff", metavar="REF", help="Judge the changes made since branching from REF."),
+    click.option("--each", is_flag=True, help="Judge each path separately, by the same criteria."),
     click.option(
         "--fail-under",
         type=click.FloatRange(0, 100),
@@ -95,10 +95,10 @@ def _qualify_gate(results: Sequence["Result"], fail_under: float) -> None:
 
 def _exit_code(results: Sequence["Result"], fail_under: float | None) -> int:
     if any(result.status == "incomplete" for result in results):
-        return exits.UNFINISHED
+        return edge.UNFINISHED
     if fail_under is None:
-        return exits.FINISHED
+        return edge.FINISHED
     decided = [result for result in results if result.verdict != "needs_human"]
     if any(result.score is not None and result.score < fail_under for result in decided):
-        return exits.FAILED
-    return exits.FINISHED if len(decided) == len(results) else exits.NEEDS_A_PERSON
+        return edge.FAILED
+    return edge.FINISHED if len(decided) == len(results) else edge.NEEDS_A_PERSON

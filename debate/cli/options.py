@@ -35,19 +35,21 @@ def switch(*names: str, help: str) -> Decorator:
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
 specs_dir = click.option("--specs-dir", metavar="DIR", help="Where runs are kept.  [default: .specs]")
-dry_run = click.option("--dry-run", is_flag=True, help="Say who would sit and what it would cost, then stop.")
+dry_run = click.option("--dry-run", is_flag=True, help="Show the judges and estimated cost, then stop.")
 top = click.option(
-    "--top", type=click.IntRange(1), metavar="N", help="Debate only what can change the first N places."
+    "--top", type=click.IntRange(1), metavar="N", help="Debate only entries that can reach the top N."
 )
-max_cost = click.option("--max-cost", type=float, metavar="USD", help="Most that may be spent.  [default: 5]")
+max_cost = click.option("--max-cost", type=float, metavar="USD", help="The spending limit.  [default: 5]")
 agent_command = click.option(
-    "--agent-command", metavar="COMMAND", help="For --agent command: prompt in, reply out."
+    "--agent-command",
+    metavar="COMMAND",
+    help="For --agent command: reads a prompt on stdin, prints the reply.",
 )
-jobs = click.option("--jobs", type=click.IntRange(1, 500), help="Model calls in flight.  [default: 8]")
-broker = click.option("--broker", metavar="URL", help="The Redis through which workers get their turns.")
+jobs = click.option("--jobs", type=click.IntRange(1, 500), help="Simultaneous model calls.  [default: 8]")
+broker = click.option("--broker", metavar="URL", help="Send judges' turns to workers through this Redis.")
 
 reach = together(
-    click.option("--api-base", metavar="URL", help="Send hosted models' calls here."),
+    click.option("--api-base", metavar="URL", help="Call hosted models at this server instead."),
     switch("--no-egress", help="Allow only embedded and loopback models."),
     specs_dir,
 )
@@ -55,26 +57,26 @@ call_limits = together(
     click.option(
         "--max-tokens",
         type=int,
-        help="The limit for models with no known price.  [default: 2,000,000 a solution]",
+        help="Token limit for models with no known price.  [default: 2,000,000 a solution]",
     ),
-    click.option("--timeout", type=float, metavar="SECONDS", help="For one call.  [default: 180]"),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Time limit for one call.  [default: 180]"),
 )
 models = together(
     click.option(
         "--model",
         multiple=True,
         metavar="ID",
-        help="A litellm id, local/REPO, agent/NAME or external. Once for all seats, or three times.",
+        help="A litellm id, local/REPO, agent/NAME or external. Give one for all judges, or one for each.",
     ),
     click.option(
         "--meta-model",
         metavar="ID",
-        help="Who writes the spec, where one is written.  [default: judge 1's model]",
+        help="The model that writes the spec (the criteria).  [default: judge 1's model]",
     ),
     click.option(
         "--agent",
         type=click.Choice(["claude-code", "codex", "ollama", "command", "none"]),
-        help="Seat this agent; --model then names its own model.",
+        help="Use this agent as the judges; --model then names the agent's model.",
     ),
     click.option("--effort", metavar="LEVEL", help="The agent's reasoning effort."),
     agent_command,
@@ -82,7 +84,7 @@ models = together(
 )
 judging = together(
     models,
-    click.option("--rounds", type=click.IntRange(0, 3), help="Most rebuttal rounds.  [default: 3]"),
+    click.option("--rounds", type=click.IntRange(0, 3), help="Maximum debate rounds.  [default: 3]"),
     jobs,
     max_cost,
     call_limits,
@@ -93,14 +95,17 @@ judging = together(
     switch("--confine", help="Keep judges from reading any file that was not named."),
     broker,
     click.option(
-        "--deadline", type=float, metavar="SECONDS", help="With --broker, for one turn.  [default: 3600]"
+        "--deadline",
+        type=float,
+        metavar="SECONDS",
+        help="With --broker, the time limit for one turn.  [default: 3600]",
     ),
-    switch("--poll", help="Do without file events, and only look on a timer."),
+    switch("--poll", help="Check for new files on a timer instead of using file events."),
 )
 panel = together(
     judging,
     switch("--fresh", help="Judge again, even if this was judged before."),
-    switch("--no-wait", help="Exit with 4 instead of waiting for external seats."),
+    switch("--no-wait", help="Exit with 4 instead of waiting for external judges."),
 )
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import options
 
 if TYPE_CHECKING:
     from debate.bus.store import Store
@@ -13,16 +13,18 @@ SEATS = {"meta": 0, "1": 1, "2": 2, "3": 3}
 
 
 which_seat = options.together(
-    click.option("--seat", type=click.Choice(list(SEATS)), help="Needed when several are open."),
+    click.option(
+        "--seat", type=click.Choice(list(SEATS)), help="Which judge. Needed if several have open turns."
+    ),
     options.specs_dir,
 )
 
 
 @click.group()
 def seat() -> None:
-    """Take a judge's seat, as a person or a coding agent.
+    """Act as a judge yourself, or let a coding agent do so.
 
-    Start a debate with --model external, then read a brief and answer it for each open turn.
+    Start a debate with --model external. Then, for each open turn, read its brief and send an answer.
     """
 
 
@@ -31,7 +33,7 @@ def seat() -> None:
 @which_seat
 @options.as_json
 def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -> None:
-    """List the turns that wait for an external seat."""
+    """List the turns that wait for an external judge."""
     from debate.engine.seat import open_turns
 
     found = open_turns(_store(flags), run, SEATS.get(seat or ""))
@@ -48,7 +50,7 @@ def list_turns(run: str | None, seat: str | None, as_json: bool, **flags: Any) -
 @click.option("--wait", is_flag=True, help="Wait until a turn opens or the debate ends.")
 @options.as_json
 def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags: Any) -> None:
-    """Print all that a seat needs for its open turn."""
+    """Print the instructions, code and reply format for an open turn."""
     from debate.engine import seat as seats
     from debate.protocol.text import printable
 
@@ -76,7 +78,7 @@ def brief(run: str | None, seat: str | None, wait: bool, as_json: bool, **flags:
 def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
     """Check a reply, from FILE or stdin, and publish it.
 
-    Exits with 2, saying what to send, if the turn needs another reply.
+    If the turn needs another reply, says what to send and exits with 2.
     """
     from debate.engine import seat as seats
     from debate.protocol.text import printable

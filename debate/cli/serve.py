@@ -1,28 +1,32 @@
-"""debate-judge serve and worker"""
+"""debate-judge serve, submit and worker"""
 
 import os
 import signal
 import sys
 import time
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import edge, options
+from debate.cli.evaluate import finish, subject_options
+from debate.cli.exports import export_options, write_exports
 
 
 @click.command()
 @click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False),
-    help="Work in this folder. Requests may name only what lies below it.  [default: .]",
+    help="Work in this folder. Requests may name only files inside it.  [default: .]",
 )
 @options.judging
 def serve(root: str | None, **flags: Any) -> None:
     """Judge the requests that arrive in .specs/inbox, until stopped.
 
-    --jobs bounds the calls in flight for each provider, and --max-cost each request (or, with --broker,
-    each run).
+    --jobs limits the simultaneous calls to each provider. --max-cost limits each request or, with
+    --broker, each run.
     """
     from debate.service.service import Service
     from debate.views.presenter import QuietPresenter
@@ -37,7 +41,7 @@ def serve(root: str | None, **flags: Any) -> None:
     _log("Stopped. Open requests resume at the next start.")
     sys.stderr.flush()
     # A normal exit would wait for a call that hangs. Every file is already whole.
-    os._exit(exits.FINISHED)
+    os._exit(edge.FINISHED)
 
 
 @click.command()
@@ -50,7 +54,8 @@ def serve(root: str | None, **flags: Any) -> None:
 def worker(**flags: Any) -> None:
     """Take judges' turns from a broker, on a machine that shares the .specs folder.
 
-    Keys and --api-base are this worker's own. --max-cost bounds each run, as does the controller's.
+    The worker uses its own keys and --api-base. Each run is limited by the lower of the worker's and the
+    controller's --max-cost.
     """
     from debate.engine.cluster import serve_turns
 
@@ -67,3 +72,54 @@ def _log(text: str) -> None:
     from debate.protocol.text import one_line
 
     click.echo(f"{time.strftime('%X')} {one_line(text)}", err=True)
+
+
+@click.command()
+@subject_options
+@export_options
+@click.option("--wait", is_flag=True, help="Wait for the result, and print it as evaluate does.")
+@click.option("--fresh", is_flag=True, help="Judge again, even if this was judged before.")
+@options.specs_dir
+def submit(
+    wait: bool,
+    fail_under: float | None,
+    as_json: bool,
+    sarif_path: Path | None,
+    markdown_path: Path | None,
+    specs_dir: str | None,
+    **subject: Any,
+) -> None:
+    """Send files, a folder or a diff to a running service to be judged."""
+    from debate.service.client import located, unserved, wait_for
+    from debate.service.inbox import MOST_PATHS, Inbox, Order
+
+    if len(subject["paths"]) > MOST_PATHS:
+        raise click.UsageError(f"A request names at most {MOST_PATHS:,} paths; name their folder instead.")
+    exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
+    order = Order(**subject, left_out=exports)
+    if not order.names_a_subject:
+        raise click.UsageError("Name a file or a folder to judge, or pass --diff REF.")
+    if not wait and (fail_under is not None or sarif_path or markdown_path):
+        raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")
+    folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
+    inbox = Inbox(folder)
+    name = inbox.put(located(order))
+    answer = inbox.answer_path(name)
+    outcome = f"the answer will be in {answer}, or, if it is rejected, the reason in {inbox.reason_path(name).parent}"
+    if not wait:
+        if as_json:
+            options.print_json({"format": 1, "request": name, "answer": str(answer)})
+        else:
+            click.echo(f"Submitted {name}; {outcome}.")
+        if not inbox.is_served():
+            click.echo(unserved(inbox), err=True)
+        return
+    # Loaded now, while the judges work, rather than before the request is sent or after it is answered.
+    import_module("debate.views.result")
+    try:
+        results = wait_for(folder, name, lambda text: click.echo(text, err=True))
+    except KeyboardInterrupt:
+        click.echo(f"\nStopped waiting. The request stays open; {outcome}.", err=True)
+        raise click.exceptions.Exit(edge.INTERRUPTED) from None
+    write_exports(results, sarif_path, markdown_path)
+    finish(results, folder, subject["each"], as_json, fail_under)

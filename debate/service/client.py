@@ -46,7 +46,7 @@ def wait_for(specs_dir: Path, name: str, warn: Callable[[str], None]) -> list["R
     if answer.error:
         raise UnfinishedError(f"The service says: {answer.error}")
     if answer.problems:
-        warn("The service could not finish. The keys and flags named below are its own.")
+        warn("The service could not finish. Fix the keys or flags named below on the service.")
     return [files.load(specs_dir / "runs" / run / "result.json", Result) for run in answer.runs]
 
 

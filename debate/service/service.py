@@ -66,7 +66,7 @@ class Service:
                 self._take_new(requests)
                 self._point_out_misnamed()
                 bell.wait(RESCAN_SECONDS)
-            self._log(f"Stopping; calls in flight get {GRACE_SECONDS} s to be recorded.")
+            self._log(f"Stopping; calls in progress get {GRACE_SECONDS} s to be recorded.")
             requests.shutdown(wait=False, cancel_futures=True)
         self._arrivals.stop()
         files.discard(presence)
@@ -167,9 +167,9 @@ class Service:
         """Checked before anything is looked for, so a refusal tells nothing of what lies outside the root."""
         root = self._root
         if not text or "\0" in text or not real_path(root / given_path(text)).is_relative_to(root):
-            raise InputError(f"{text} is outside the service's root, {root}; name a path below it.")
+            raise InputError(f"{text} is outside the service's root, {root}; name a path inside it.")
         return Path(os.path.relpath(real_path(root / given_path(text)), root))
 
     def _reject(self, arrival: Arrival, reason: str) -> None:
         self._inbox.reject(arrival, reason)
-        self._log(f"{arrival.name}: set aside. {reason}")
+        self._log(f"{arrival.name}: rejected.  {reason}")
