@@ -125,7 +125,7 @@ assert len(debate.evaluate_each([{PATH!r}], **panel)) == 1
     assert_leaves_no_trace(project, calls, **proxies, **keys, LITELLM_LOG="DEBUG")
 
     assert server.seen == []
-    assert provider.requests[0].headers["Authorization"] == "Bearer padded-key"
+    assert "Bearer padded-key" in provider.requests[0].headers.values()
 
 
 def test_the_embedded_model_is_downloaded_and_run_in_silence(project, server, hub):

@@ -39,7 +39,7 @@ class Edge(click.Group):
             if not isinstance(error, DebateError):
                 raise
             click.echo(f"Error: {one_line(str(error))}", err=True)
-            ctx.exit(exits.BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
 
 
 def start(group: click.Group, name: str) -> None:

@@ -86,7 +86,7 @@ def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
     owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
     if prompt := seats.pending(owner, turn, seats.read_reply(file)):
         click.echo(f"Not published yet. {printable(prompt.messages[-1].content)}", err=True)
-        raise click.exceptions.Exit(exits.BAD_INPUT)
+        raise click.exceptions.Exit(edge.BAD_INPUT)
     click.echo(seats.receipt(owner, turn))
 
 

@@ -105,7 +105,9 @@ def submit(
     inbox = Inbox(folder)
     name = inbox.put(located(order))
     answer = inbox.answer_path(name)
-    outcome = f"the answer will be in {answer}, or, if it is rejected, the reason in {inbox.reason_path(name).parent}"
+    outcome = (
+        f"the answer will be in {answer}, or the reason for rejection in {inbox.reason_path(name).parent}"
+    )
     if not wait:
         if as_json:
             options.print_json({"format": 1, "request": name, "answer": str(answer)})
