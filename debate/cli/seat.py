@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from debate.cli import options
+from debate.cli import edge, options
 
 if TYPE_CHECKING:
     from debate.bus.store import Store
