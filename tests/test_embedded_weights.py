@@ -180,7 +180,7 @@ def status(code):
     [
         (status(404), InputError, "check the name"),
         (status(503), UnfinishedError, "try again"),
-        (httpx.ConnectError("no route"), UnfinishedError, "connect once"),
+        (httpx.ConnectError("no route"), UnfinishedError, "check the network"),
         (OSError(errno.ENOSPC, "No space left on device"), UnfinishedError, "DEBATE_JUDGE_CACHE_DIR"),
     ],
 )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from debate.cli import exits, options
+from debate.cli import edge, options
 from debate.cli.edge import Edge
 
 if TYPE_CHECKING:
@@ -235,7 +235,7 @@ def _get_board(flags: dict[str, Any], alone: bool = False) -> "Board":
         jury = Jury(own["path"], event_from(*terms), options.settings_from(flags), progress, alone)
         if own["dry_run"]:
             options.output(own["as_json"], jury.plan(), show_plan)
-            raise click.exceptions.Exit(exits.FINISHED)
+            raise click.exceptions.Exit(edge.FINISHED)
         return jury.judge(own["top"])
 
 
@@ -262,7 +262,7 @@ def _finish(board: "Board", flags: dict[str, Any]) -> NoReturn:
     """A saved board was only opened, so whatever stopped its judging is not this command's failure."""
     judged = not flags["path"].is_file()
     options.print_problems(board.problems if judged else [])
-    raise click.exceptions.Exit(exits.UNFINISHED if judged and board.problems else exits.FINISHED)
+    raise click.exceptions.Exit(edge.UNFINISHED if judged and board.problems else edge.FINISHED)
 
 
 def _dashboard(board: "Board", theme: str) -> None:
