@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from debate.account.ranking import read_board
 from debate.hackathon.board import DISCLAIMER, FAIRNESS_NOTES
 from debate.views.hackathon.feedback import feedback_files
 from debate.views.hackathon.plain import board_csv, show_board, show_report
@@ -18,6 +19,19 @@ def printed(show, shown, encoding="utf-8"):
     show(Console(file=stream, width=120, color_system=None), shown)
     stream.seek(0)
     return stream.read()
+
+
+def test_a_board_with_no_runs_reads_into_places_cells_and_disputes():
+    ranking = read_board(board())
+    second = ranking.entries[1]
+
+    assert [team.shown_place for team in ranking.entries] == ["1", "2=", "2=", "4", "-"]
+    assert (ranking.flagged, second.possible) == ([second], "2-4")
+    assert [team.exclusion for team in ranking.excluded] == ["the recorded work predates the event"]
+    assert [round(cell.score, 2) for cell in second.weak_cells] == [0, 1.5, 2.7, 3]
+    assert set(ranking.columns) - set(ranking.scored_columns) == {"prompting_skill", "agent_leverage"}
+    assert [dispute.state for dispute in second.discussion.disputes] == ["open"]
+    assert [(ruling.by, ruling.item) for ruling in second.discussion.rulings] == [("jury", "idea")]
 
 
 def test_plain_text_holds_all_that_a_jury_must_see():
