@@ -4,7 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from debate.api import calibrate, compare, evaluate, evaluate_each, facts, rank_submissions
+    from debate.api import (
+        arbitrate,
+        audit,
+        calibrate,
+        compare,
+        evaluate,
+        evaluate_each,
+        facts,
+        rank_submissions,
+    )
     from debate.protocol.errors import DebateError, InputError, UnfinishedError
     from debate.protocol.result import Result
 
@@ -13,6 +22,8 @@ __all__ = [
     "InputError",
     "Result",
     "UnfinishedError",
+    "arbitrate",
+    "audit",
     "calibrate",
     "compare",
     "evaluate",

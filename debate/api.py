@@ -4,10 +4,17 @@ import logging
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
+from debate.account.contested import ContestedList, read_contested
+from debate.account.trail import Audit, Filters, audit_document, narrowed, read_trail
 from debate.analysis.analysis import facts_of
 from debate.analysis.facts import Facts
+from debate.auditing import rulings
+from debate.auditing import verify as verification
+from debate.auditing.archive import opened
+from debate.auditing.verify import Verification
+from debate.bus.store import Store
 from debate.calibration.calibrating import run_calibration
 from debate.calibration.report import Calibration
 from debate.comparison.comparing import Comparer
@@ -19,6 +26,7 @@ from debate.hackathon.board import Board
 from debate.hackathon.judging import Jury
 from debate.hackathon.rubric import event_from
 from debate.hackathon.saved import open_saved
+from debate.protocol.errors import InputError
 from debate.protocol.result import Result
 from debate.protocol.settings import Options, Settings
 from debate.views.presenter import QuietPresenter
@@ -116,6 +124,54 @@ def calibrate(
 ) -> Calibration:
     """Measure a panel on labelled pairs or graded code."""
     return run_calibration(Path(data), _settings(options), _LOGGED, limit, spec)
+
+
+def arbitrate(
+    run: str | Path | None = None,
+    *,
+    entry: str | None = None,
+    criterion: str | None = None,
+    score: float | bool | str | None = None,
+    reason: str | None = None,
+    by: str | None = None,
+    arbiter: str | None = None,
+    **options: Unpack[Options],
+) -> ContestedList | Result | Comparison | Board:
+    """With `score` or `arbiter`, rule and return the new result. Otherwise list what is contested."""
+    settings = _settings(options)
+    target = rulings.open_for_ruling(Store(settings.specs_dir), str(run or "latest"), _LOGGED)
+    if score is not None or reason is not None:
+        if criterion is None or score is None or arbiter:
+            raise InputError("A ruling needs criterion, score and reason, and no arbiter.")
+        rulings.rule(target, entry, criterion, score, reason or "", by, _LOGGED)
+    elif arbiter:
+        items = [(each.entry, each.item) for each in read_contested(target, entry, criterion).contested]
+        rulings.refer(target, items, arbiter, settings, _LOGGED)
+    else:
+        return read_contested(target, entry, criterion)
+    return cast(Result | Comparison | Board, rulings.republish(target, _LOGGED))
+
+
+def audit(
+    run: str | Path | None = None,
+    *,
+    entry: str | None = None,
+    criterion: str | None = None,
+    judge: int | None = None,
+    unresolved: bool = False,
+    verify: bool = False,
+    digest: str | None = None,
+    specs_dir: str | Path | None = None,
+) -> Audit | Verification:
+    """The argument behind a run or a ranking, by default the latest. With `verify` or `digest`, its check."""
+    with opened(Store(_settings({"specs_dir": specs_dir}).specs_dir), str(run or "latest")) as target:
+        if verify or digest:
+            return verification.verify(target, digest)
+        trail = read_trail(target)
+        for damage in trail.damage:
+            _LOGGED.notice(damage)
+        filters = Filters(criterion=criterion, judge=judge, entry=entry, unresolved=unresolved)
+        return audit_document(narrowed(trail, filters))
 
 
 def _judge(options: Options, paths: Paths, **subject: Any) -> list[Result]:

@@ -162,6 +162,7 @@ def test_the_same_command_reuses_a_finished_run_with_its_rulings(name, unpack, p
     [
         ("debated", "*.2.md"),
         ("debated", "*.md"),
+        ("lead", "*.2.md"),
         ("comparison", "meeting-*.2.md"),
         ("comparison", "entry-ec2bd0-*.2.md"),
         ("hackathon", "submission-ce1419-*.2.md"),

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from pydantic import TypeAdapter, ValidationError
 
-from debate.auditing.target import run_of
+from debate.auditing.target import find, run_of
 from debate.bus.run import Run
+from debate.bus.store import Store
 from debate.engine.controller import publish_result
 from debate.engine.presenter import Presenter
 from debate.models.pool import ModelPool
@@ -19,6 +20,14 @@ from debate.protocol.request import EXTERNAL, is_embedded
 from debate.protocol.settings import Settings
 from debate.ranking.ranking import Ranking
 from debate.subject.screening import mask
+
+
+def open_for_ruling(store: Store, name: str | None, presenter: Presenter) -> Run | Ranking:
+    """A ranking is first brought up to date with rulings that were made through another."""
+    target = find(store, name)
+    if isinstance(target, Ranking) and target.lags_rulings():
+        republish(target, presenter)
+    return target
 
 
 def rule(

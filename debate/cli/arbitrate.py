@@ -34,19 +34,15 @@ def arbitrate(
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """
     from debate.account.contested import read_contested
-    from debate.auditing.rulings import refer, republish, rule
-    from debate.auditing.target import find
+    from debate.auditing.rulings import open_for_ruling, refer, republish, rule
     from debate.bus.store import Store
-    from debate.ranking.ranking import Ranking
     from debate.views.arbitration import show_contested_list, show_outcome, show_ruling
     from debate.views.console import console, say
     from debate.views.presenter import QuietPresenter
 
     entry, item, reason, by = (flags.pop(name) for name in ("entry", "criterion", "reason", "by"))
     settings, out = options.settings_from(flags), console(stderr=as_json)
-    target = find(Store(settings.specs_dir), run)
-    if isinstance(target, Ranking) and target.lags_rulings():
-        republish(target, QuietPresenter())
+    target = open_for_ruling(Store(settings.specs_dir), run, QuietPresenter())
 
     def contested() -> list["Contested"]:
         return read_contested(target, entry, item).contested

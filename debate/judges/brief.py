@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from debate.bus.run import Run
@@ -72,7 +72,8 @@ class Brief:
         return self.debate.last.stands[item].get(self.turn.seat)
 
     def cause(self, item: str) -> str:
-        return disputes(self.debate).get(item, "reopened")
+        """Without the rulings, which may have come since, so that a turn taken again has the same prompt."""
+        return disputes(replace(self.debate, rulings=[])).get(item, "reopened")
 
     def objections(self, item: str) -> list[str]:
         return sorted(raised.reason for raised in self.debate.last.objections if raised.item == item)
