@@ -127,12 +127,12 @@ def test_a_timeout_kills_the_children_too(install, tmp_path):
     ("flags", "code", "said"),
     [
         (["--agent", "codex"], 4, "'codex', which was not found"),
-        (["--agent", "none"], 2, "seats no judges"),
+        (["--agent", "none"], 2, "needs judges"),
         (["--agent", "command"], 2, "--agent-command"),
         (command("'open"), 2, "closing quotation"),
         (["--agent", "ollama"], 2, "--model"),
-        (["--model", "agent/other"], 2, "names no agent"),
-        (["--agent", "codex", "--model=--yolo"], 2, "names no agent"),
+        (["--model", "agent/other"], 2, "not a valid agent id"),
+        (["--agent", "codex", "--model=--yolo"], 2, "not a valid agent id"),
     ],
 )
 def test_a_panel_that_cannot_sit_is_refused_before_anything_starts(flags, code, said):
