@@ -143,6 +143,12 @@ def test_the_command_announces_a_download(project, hub):
     assert "Converting acme/tiny" in outcome.stderr
 
 
+def test_the_command_ends_quietly_after_loading_litellm(project):
+    outcome = run_process("doctor", "--model", MODELS["openai"], OPENAI_API_KEY="unused")
+
+    assert (outcome.code, outcome.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("route", ["openai", "anthropic", "gemini"])
 def test_an_empty_key_is_unset_and_a_padded_key_is_trimmed(evaluate, provider, monkeypatch, route):
     name = f"{route.upper()}_API_KEY"

@@ -1,5 +1,6 @@
 """The start and end of the command: process-wide settings, error messages and exit codes."""
 
+import atexit
 import gc
 import io
 import os
@@ -66,5 +67,6 @@ def _tuned_for_litellm() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-    # Never released, so that these settings are made once and not around each call.
+    # Held until the end, so that these settings are made once and not around each call.
     host.during_calls.hold()
+    atexit.register(host.during_calls.release)

@@ -1,13 +1,15 @@
 """Using other libraries without changing the process that imported this one."""
 
-import logging
 import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import cast
+from typing import TYPE_CHECKING, cast
+
+if TYPE_CHECKING:
+    import logging
 
 LOOPBACK = "localhost,127.0.0.1,::1"
 # litellm sets this once, when it first counts tokens. Without it, later calls could download tokenizers.
@@ -112,6 +114,9 @@ def _assign(variables: Mapping[str, str | None]) -> None:
             os.environ[name] = value
 
 
-def _loggers() -> list[logging.Logger]:
+def _loggers() -> "list[logging.Logger]":
+    # Imported late, since the command loads this module even for --help.
+    import logging
+
     known = list(logging.root.manager.loggerDict.values())
     return [logger for logger in known if isinstance(logger, logging.Logger)]
