@@ -28,6 +28,8 @@ class Move(Record):
     accepted: bool
     reason: str
     evidence: list[Evidence]
+    # It was accepted on lines that this judge had already cited, so the others may only have worn it down.
+    nothing_new: bool = False
 
 
 Stands = dict[str, dict[int, Stand]]
@@ -93,7 +95,7 @@ def replay(spec: Spec, positions: Iterable[Position], rulings: Iterable[Ruling] 
     debate = Debate(spec, [_opening(spec, by_round.get(0, []))], list(rulings))
     cited = _citations(debate.last)
     while not debate.last.absent and len(debate.rounds) in by_round:
-        current = _rebuttal(debate.last, by_round[len(debate.rounds)])
+        current = _rebuttal(debate, by_round[len(debate.rounds)])
         new_evidence = _citations(current) - cited
         current.brought_news = bool(new_evidence) or any(move.accepted for move in current.moves)
         cited |= new_evidence
@@ -112,11 +114,14 @@ def _opening(spec: Spec, positions: list[Position]) -> Round:
     return Round(spec.items, positions, stands)
 
 
-def _rebuttal(previous: Round, positions: list[Position]) -> Round:
+def _rebuttal(debate: Debate, positions: list[Position]) -> Round:
+    previous = debate.last
     stands = {item: dict(by_seat) for item, by_seat in previous.stands.items()}
     current = Round(positions[0].items, positions, stands)
     for position in positions:
         seat = position.seat
+        own = (before for past in debate.rounds for before in past.positions if before.seat == seat)
+        known = {piece.place for before in own for piece in verified(before.evidence)}
         for item, value, reason, evidence in position.statements:
             held, support = stands[item].get(seat), verified(evidence)
             if held and held.value == value:
@@ -133,6 +138,7 @@ def _rebuttal(previous: Round, positions: list[Position]) -> Round:
                         accepted=bool(support),
                         reason=reason,
                         evidence=evidence,
+                        nothing_new=bool(support) and all(piece.place in known for piece in support),
                     )
                 )
             if verified(evidence):

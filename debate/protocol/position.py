@@ -3,9 +3,12 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
+from debate.protocol.defect import Claim, Decision, DefectSeverity, DefectStatus, Review
 from debate.protocol.evidence import Evidence
 from debate.protocol.lookup import Lookup
-from debate.protocol.record import Record, Stored, digest
+from debate.protocol.record import Record, Stored, digest, is_empty
 from debate.protocol.snapshot import Span
 from debate.protocol.text import figure
 
@@ -29,6 +32,8 @@ class Turn(Stored):
     round: int
     seat: int
     items: list[str]
+    # The labels of the claims to cross-examine.
+    examine: list[str] = Field(default=[], exclude_if=is_empty)
 
     @property
     def key(self) -> str:
@@ -59,6 +64,8 @@ class Position(Turn):
     assessments: list[Assessment]
     checks: list[Answer] = []
     objections: list[Objection] = []
+    claims: list[Claim] = Field(default=[], exclude_if=is_empty)
+    reviews: list[Review] = Field(default=[], exclude_if=is_empty)
     unread: list[Span] = []
     lookups: list[Lookup] = []
     # Quotes that failed the check in a first reply, which the judge was asked to send again.
@@ -69,16 +76,21 @@ class Position(Turn):
     @property
     def statements(self) -> list[tuple[str, Value, str, list[Evidence]]]:
         """Scores and answers alike, leaving out any for an item that was not open."""
-        claims: list[tuple[str, Value, str, list[Evidence]]] = [
-            *((given.criterion, given.score, given.reason, given.evidence) for given in self.assessments),
+        given: list[tuple[str, Value, str, list[Evidence]]] = [
+            *((a.criterion, a.score, a.reason, a.evidence) for a in self.assessments),
             *((a.check, a.answer, a.reason, a.evidence) for a in self.checks if a.answer is not None),
         ]
-        return [claim for claim in claims if claim[0] in self.items]
+        return [each for each in given if each[0] in self.items]
 
     @property
     def evidence(self) -> list[Evidence]:
-        """Every quote behind its claims, verified or not."""
-        return [piece for _, _, _, cited in self.statements for piece in cited]
+        """Every quote in it, verified or not."""
+        behind_defects = [piece for claim in self.claims for piece in claim.evidence]
+        behind_defects += [piece for review in self.reviews for piece in review.evidence]
+        answers = [
+            piece for given in self.checks if given.check not in self.items for piece in given.evidence
+        ]
+        return [piece for _, _, _, cited in self.statements for piece in cited] + behind_defects + answers
 
 
 class Ruling(Stored):
@@ -93,6 +105,16 @@ class Ruling(Stored):
     evidence: list[Evidence] = []
     # Evidence from files that the arbiter looked up: each path, and the digest of its text.
     joined: dict[str, str] = {}
+    # On a defect, a true value confirms it. It may also be given a severity, or be accepted as it is.
+    severity: DefectSeverity | None = Field(default=None, exclude_if=is_empty)
+    accepted: bool = Field(default=False, exclude_if=is_empty)
+
+    def decision(self, run: str) -> Decision:
+        status: DefectStatus = "confirmed" if self.value else "refuted"
+        told = self.model_dump(include={"by", "by_model", "at", "reason"})
+        return Decision(
+            **told, status="accepted" if self.accepted else status, severity=self.severity, run=run
+        )
 
     def __str__(self) -> str:
         return (

@@ -24,6 +24,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
+def is_empty(value: object) -> bool:
+    """For `exclude_if` on a field that was added later, so that records without it keep their digests."""
+    return not value
+
+
 def not_boolean(value: object) -> object:
     """For a field of numbers. YAML's `yes` and JSON's `true` would count as 1."""
     if isinstance(value, bool):

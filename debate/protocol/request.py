@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from debate.protocol.defect import Earlier, EarlierDefect
 from debate.protocol.position import META_SEAT
 from debate.protocol.record import Record, Stored
 from debate.protocol.spec import Spec
@@ -69,11 +70,16 @@ class StoredRequest(Stored):
     requirements: list[str] = []
     place: ProjectLocation | None = None
     fresh: bool = False
+    earlier: Earlier | None = None
 
     def model_at(self, seat: int) -> str:
         if seat == META_SEAT:
             return self.commission.model if self.commission else self.seats[0].model
         return self.seats[seat - 1].model
+
+    @property
+    def earlier_defects(self) -> list[EarlierDefect]:
+        return self.earlier.defects if self.earlier else []
 
     @property
     def provisional(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from debate.protocol.call import Usage
 from debate.protocol.debate import Move, Stand
+from debate.protocol.defect import Claim, Defect
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import SEATS, Mark, Objection, Ruling, Value
 from debate.protocol.record import Record, Stored
@@ -118,9 +119,23 @@ class Result(Stored):
     provisional: bool
     score: float | None
     vote: float | None
+    # What open disputes and missing scores could make of the score.
+    lowest: float | None = None
+    highest: float | None = None
+    # The share of the subject's lines, or of a change's changed lines, that every judge was shown.
+    coverage: float = 1.0
     rounds: int
     scale: Scale
     recommendation: str
+    sought_defects: bool = False
+    # Those that matter come first.
+    defects: list[Defect] = []
+    # Claims with no verified citation.
+    dropped_claims: list[Claim] = []
+    # The seats that made as many claims as they may, and so may have had more.
+    at_claim_limit: list[int] = []
+    # The earlier run that each defect's `since` refers to.
+    follows: str | None = None
     criteria: list[CriterionResult]
     checks: list[CheckResult]
     leads: list[LeadResult]

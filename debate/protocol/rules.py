@@ -9,13 +9,15 @@ from debate.protocol.errors import InputError
 from debate.protocol.evidence import Citation, Evidence
 from debate.protocol.position import Turn
 from debate.protocol.request import StoredRequest
-from debate.protocol.result import CriterionResult, Result
+from debate.protocol.result import Result
 from debate.protocol.snapshot import Document, Snapshot
 from debate.protocol.spec import Spec, with_leads
 from debate.protocol.v1 import disputes, scoring, verdict
+from debate.protocol.v2 import examination, quotes
+from debate.protocol.v2 import verdict as verdict_by_defects
 
 # New runs begin under this one.
-LATEST = 1
+LATEST = 2
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Rules:
     # The last argument says what stopped the debate, if anything did.
     conclude: Callable[[StoredRequest, Snapshot, Debate, Sequence[str]], Result]
     # For a ranking: the lowest and highest score that a criterion could end with.
-    reach: Callable[[CriterionResult, Result, bool], tuple[float, float]]
+    reach: scoring.Reach
 
 
 PROTOCOLS = {
@@ -38,6 +40,13 @@ PROTOCOLS = {
         next_turns=lambda request, _, debate: disputes.next_turns(debate, request.rounds),
         conclude=verdict.conclude,
         reach=scoring.reach,
+    ),
+    2: Rules(
+        check_quote=quotes.check,
+        with_leads=examination.with_leads,
+        next_turns=examination.next_turns,
+        conclude=verdict_by_defects.conclude,
+        reach=verdict_by_defects.reach,
     ),
 }
 

@@ -106,6 +106,9 @@ class Span(Record):
     def __str__(self) -> str:
         return f"{self.path}:{self.first}-{self.last}"
 
+    def holds(self, path: str, line: int) -> bool:
+        return path == self.path and self.first <= line <= self.last
+
 
 def merged(spans: Iterable[Span]) -> list[Span]:
     """In order, with those that touch or overlap joined."""
@@ -151,3 +154,12 @@ class Snapshot(Stored):
     @property
     def judged(self) -> list[Document]:
         return [document for document in self.documents if document.role == "subject"]
+
+
+def coverage(snapshot: Snapshot, unread: Iterable[Span]) -> float:
+    """The share of the subject's lines, or of a change's changed lines, that were read. Never rounded up."""
+    wanted = [document.whole for document in snapshot.judged]
+    if snapshot.is_diff:
+        wanted = [Span(path=d.path, first=n, last=n) for d in snapshot.judged for n in d.changed] or wanted
+    whole, read = (sum(s.last - s.first + 1 for s in spans) for spans in (wanted, without(wanted, unread)))
+    return read * 10_000 // whole / 10_000 if whole else 1.0

@@ -98,6 +98,8 @@ class Spec(Authored, Stored):
     checklist: list[Check] = Field(default=[], max_length=100)
     pass_at: float | None = None
     fail_below: float | None = None
+    # Whether judges claim defects. Left out while true, which keeps earlier runs' fingerprints.
+    defects: bool = Field(default=True, exclude_if=bool)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

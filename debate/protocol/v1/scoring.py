@@ -1,18 +1,21 @@
 """All the arithmetic: from a debate's positions to its scores."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import fsum
 from statistics import fmean, median
 
 from debate.protocol.debate import Debate
 from debate.protocol.position import SEATS
 from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Result
-from debate.protocol.spec import Scale, leads_of, own_checks
+from debate.protocol.spec import Scale, Spec, leads_of, own_checks
 from debate.protocol.v1.disputes import disputes
 
 CAP = 2.0
 MAJORITY = len(SEATS) // 2 + 1
+
+# The last argument says that the debate is not over, so that any score may yet be reopened.
+Reach = Callable[[CriterionResult, Result, bool], tuple[float, float]]
 
 
 def check_results(debate: Debate) -> list[CheckResult]:
@@ -134,6 +137,20 @@ def reach(criterion: CriterionResult, result: Result, pending: bool) -> tuple[fl
     if any(holds and item not in contested for item, holds in caps):
         high = min(high, cap_of(scale))
     return round(low, 2), round(high, 2)
+
+
+def with_range(result: Result, spec: Spec, reach_of: Reach) -> Result:
+    """With the lowest and the highest total that what is unsettled leaves possible."""
+    if result.score is None:
+        return result
+    ends = {criterion.id: reach_of(criterion, result, False) for criterion in result.criteria}
+    if all(low == high for low, high in ends.values()):
+        return result.model_copy(update={"lowest": result.score, "highest": result.score})
+    low, high = (
+        rounded(weighted_total({item: pair[side] for item, pair in ends.items()}, spec.shares)) or 0
+        for side in (0, 1)
+    )
+    return result.model_copy(update={"lowest": min(low, result.score), "highest": max(high, result.score)})
 
 
 def _unsettled(debate: Debate) -> set[str]:

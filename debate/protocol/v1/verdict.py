@@ -8,11 +8,10 @@ from debate.protocol.debate import Debate, Stand
 from debate.protocol.evidence import Evidence, Shows
 from debate.protocol.position import SEATS
 from debate.protocol.request import StoredRequest
-from debate.protocol.result import Remark, Result, Status, Verdict
-from debate.protocol.snapshot import Snapshot, merged
+from debate.protocol.result import LeadResult, Remark, Result, Status, Verdict
+from debate.protocol.snapshot import Snapshot, coverage, merged
 from debate.protocol.v1 import scoring
 from debate.protocol.v1.disputes import dispute_history, disputes
-from debate.protocol.v1.scoring import lead_results
 
 PROVISIONAL = (
     "An embedded model judged this: its scores are a rough guide, and it cannot tell pass from fail. "
@@ -30,7 +29,9 @@ def conclude(
     score = scoring.rounded(scoring.weighted_total(scoring.final_scores(debate), shares))
     status = _status(debate, problems)
     verdict, recommendation = _verdict(debate, status, score, request.provisional)
-    return Result(
+    leads = scoring.lead_results(debate)
+    unread = merged(span for position in debate.rounds[0].positions for span in position.unread)
+    result = Result(
         protocol=request.protocol,
         run=request.run,
         created_at=request.created_at,
@@ -45,20 +46,22 @@ def conclude(
         recommendation=recommendation,
         criteria=scoring.criterion_results(debate),
         checks=scoring.check_results(debate),
-        leads=scoring.lead_results(debate),
+        leads=leads,
         disputes=dispute_history(debate),
         rulings=debate.rulings,
         requirements=[],
         strengths=[] if request.provisional else remarks(debate, "strength"),
-        weaknesses=weaknesses(debate, snapshot, request.provisional),
+        weaknesses=weaknesses(debate, leads, snapshot, request.provisional),
         findings=snapshot.findings,
         lookups=debate.lookups,
-        unread=merged(span for position in debate.rounds[0].positions for span in position.unread),
+        unread=unread,
+        coverage=coverage(snapshot, unread),
         skipped=snapshot.skipped,
         problems=list(problems),
         panel=request.seats,
         usage=Usage(),
     )
+    return scoring.with_range(result, debate.spec, scoring.reach)
 
 
 def _status(debate: Debate, problems: Sequence[str]) -> Status:
@@ -92,13 +95,15 @@ def _verdict(debate: Debate, status: Status, score: float | None, provisional: b
     return "pass", f"Accept it: {score:g} meets the pass mark, {spec.pass_mark:g}."
 
 
-def weaknesses(debate: Debate, snapshot: Snapshot, embedded: bool) -> list[Remark]:
+def weaknesses(
+    debate: Debate, leads: Sequence[LeadResult], snapshot: Snapshot, embedded: bool
+) -> list[Remark]:
     """Findings that cap a score, then what the judges cite, then other findings that still stand."""
     # An embedded model only repeats the findings, which is no agreement with them.
     cited = {} if embedded else {(r.path, r.line): r for r in remarks(debate, "weakness")}
     capping: dict[tuple[str, int], Remark] = {}
     others: dict[tuple[str, int], Remark] = {}
-    for lead in lead_results(debate):
+    for lead in leads:
         if lead.dismissed or not lead.criterion:
             continue
         place, lines = (lead.path, lead.line), snapshot.by_path[lead.path].lines
