@@ -7,7 +7,9 @@ from pathlib import Path
 from debate.bus.spec_file import find_spec
 from debate.engine.request import Request
 from debate.protocol.errors import InputError
-from debate.subject.capture import Subject, capture, capture_diff
+from debate.protocol.record import digest
+from debate.subject.capture import Subject, capture, capture_diff, name_from
+from debate.subject.git import branch_at_work
 from debate.subject.project import project_around
 from debate.subject.source import given_path, real_path
 from debate.subject.task import kind_of, read_task
@@ -25,13 +27,14 @@ def requests_for(
     each: bool = False,
     left_out: Sequence[str | Path] = (),
     root: Path | None = None,
+    protocol: int | None = None,
 ) -> list[Request]:
     """`left_out` is what the command itself writes. Judges may look at nothing outside `root`."""
     if spec and rubric:
         raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
     unseen = {real_path(Path(path)) for path in left_out}
     subjects = _subjects(paths, diff, each, unseen)
-    documents = [document for subject in subjects for document in subject.snapshot.judged]
+    documents = [document for _, subject in subjects for document in subject.snapshot.judged]
     basis = find_spec(spec or rubric or kind_of(documents))
     text = read_task(task) if task else read_task(basis.task, may_name_file=False)
     names = None if spec else sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
@@ -39,12 +42,16 @@ def requests_for(
         # Solutions that are judged apart are not offered to each other's judges as context.
         unseen |= {real_path(given_path(path)) for path in paths}
     project = project_around(Path.cwd(), unseen, root)
-    return [Request(subject, text, basis.without_task(), names, project) for subject in subjects]
+    return [
+        Request(subject, text, basis.without_task(), names, project, lineage, protocol=protocol)
+        for lineage, subject in subjects
+    ]
 
 
 def _subjects(
     given: Sequence[str | Path], diff: str | None, each: bool, left_out: Collection[Path]
-) -> list[Subject]:
+) -> list[tuple[str, Subject]]:
+    """Each under a name that it keeps while its code is edited."""
     if not all(str(path).strip() for path in given):
         raise InputError("A path is empty; to judge the working directory, name it as `.`.")
     paths = list({os.path.abspath(path): path for path in map(given_path, given)}.values())  # noqa: PTH100
@@ -53,6 +60,10 @@ def _subjects(
     if not paths and not diff:
         raise InputError("Name a file or a folder to judge, or pass --diff REF.")
     groups = [[path] for path in paths] if each else [paths]
-    if diff:
-        return [capture_diff(diff, group, Path.cwd(), left_out) for group in groups]
-    return [capture(group, Path.cwd(), left_out) for group in groups]
+    here, subjects = Path.cwd(), []
+    branch = branch_at_work(here) if diff else None
+    for group in groups:
+        lineage = digest(branch, sorted(name_from(here, path) for path in group))
+        subject = capture_diff(diff, group, here, left_out) if diff else capture(group, here, left_out)
+        subjects.append((lineage, subject))
+    return subjects

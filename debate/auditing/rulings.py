@@ -2,7 +2,9 @@
 
 import getpass
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,6 +15,7 @@ from debate.engine.controller import publish_result
 from debate.engine.presenter import Presenter
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models
+from debate.protocol.defect import DEFECT_SEVERITIES
 from debate.protocol.errors import InputError
 from debate.protocol.position import Ruling, Value
 from debate.protocol.record import Record
@@ -20,6 +23,11 @@ from debate.protocol.request import EXTERNAL, is_embedded
 from debate.protocol.settings import Settings
 from debate.ranking.ranking import Ranking
 from debate.subject.screening import mask
+
+DEFECT_WORDS = {
+    **dict.fromkeys(("confirm", "confirmed"), "yes"),
+    **dict.fromkeys(("refute", "refuted", "dismiss", "dismissed"), "no"),
+}
 
 
 def open_for_ruling(store: Store, name: str | None, presenter: Presenter) -> Run | Ranking:
@@ -48,7 +56,7 @@ def rule(
         raise InputError("A ruling needs a reason; give it with --reason.")
     ruling = Ruling(
         item=item,
-        value=ruled_value(target, entry, item, str(value)),
+        **ruled_value(target, entry, item, str(value)),
         by=by or getpass.getuser(),
         at=datetime.now().astimezone(),
         reason=mask(reason.strip()),
@@ -99,16 +107,32 @@ def _enter(run: Run, rulings: Sequence[Ruling], presenter: Presenter) -> None:
     republish(run, presenter)
 
 
-def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> Value:
-    spec = run_of(target, entry).debate().spec
+def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> dict[str, Any]:
+    """The fields of a ruling that say what is decided."""
+    run = run_of(target, entry)
+    spec, defects = run.debate().spec, run.result().defects
+    if any(item in (defect.id, *(claim.lead for claim in defect.claims)) for defect in defects):
+        return _on_a_defect(item, text)
     if item not in spec.items:
-        raise InputError(f"'{item}' is not in the spec; choose from {', '.join(spec.items[:20])}.")
-    try:
+        known = ", ".join([*spec.items[:20], *(defect.id for defect in defects[:20])])
+        raise InputError(f"'{item}' is not in the spec, and is no defect's id; choose from {known}.")
+    with suppress(ValidationError):
         if item not in spec.shares:
-            return TypeAdapter(bool).validate_python(text)
+            return {"value": TypeAdapter(bool).validate_python(text)}
         if spec.scale.min <= (score := TypeAdapter(float).validate_python(text)) <= spec.scale.max:
-            return score
-    except ValidationError:
-        pass
+            return {"value": score}
     wanted = f"a score from {spec.scale.min} to {spec.scale.max}" if item in spec.shares else "yes or no"
     raise InputError(f"'{text}' is no ruling on {item}; give {wanted}.")
+
+
+def _on_a_defect(item: str, text: str) -> dict[str, Any]:
+    word = text.strip().lower()
+    if word in DEFECT_SEVERITIES:
+        return {"value": True, "severity": word}
+    if word in ("accept", "accepted"):
+        return {"value": True, "accepted": True}
+    with suppress(ValidationError):
+        return {"value": TypeAdapter(bool).validate_python(DEFECT_WORDS.get(word, word))}
+    raise InputError(
+        f"'{text}' is no ruling on {item}; give yes or no, a severity, or accept to let it stand without blocking."
+    )

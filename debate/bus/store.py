@@ -40,6 +40,13 @@ class Store:
     def index(self, fingerprint: str, name: str) -> None:
         files.save(self._pointer_path(fingerprint), Pointer(run=name))
 
+    def follow(self, lineage: str, name: str) -> None:
+        """Make it the run whose defects the next one on the same paths or branch takes over."""
+        with suppress(InputError):
+            if self.indexed(lineage) == name:
+                return
+        self.index(lineage, name)
+
     def lock(self, fingerprint: str) -> AbstractContextManager[bool]:
         return locks.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 

@@ -32,6 +32,8 @@ class Request:
     fit_to: list[str] | None = None
     # Where the judges may look things up.
     project: Project | None = None
+    # Names the paths or the branch. A new run takes over the defects of the last one with this name.
+    lineage: str | None = None
     # To be marked before anyone scores.
     requirements: Sequence[str] = ()
     # None leaves it to the settings.

@@ -15,6 +15,7 @@ from debate.bus.store import Store
 from debate.engine.request import Request
 from debate.judges import prompts
 from debate.judges.lookups import project_of
+from debate.protocol.defect import Earlier
 from debate.protocol.errors import InputError
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.position import SEATS
@@ -24,6 +25,7 @@ from debate.protocol.rules import LATEST
 from debate.protocol.settings import Settings
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
+from debate.protocol.v2.lasting import carried
 from debate.subject import rules
 from debate.subject.git import tracked_under
 from debate.subject.project import Project
@@ -81,6 +83,8 @@ class Runs:
             spec = request.spec if request.fit_to is None else written
             if spec and not run.has_spec:
                 run.publish_spec(spec)
+        if request.lineage and run.has_spec:
+            self._store.follow(self._lineage(request), run.name)
         return run
 
     def _look_up(self, request: Request) -> tuple[Run | None, Release]:
@@ -88,7 +92,11 @@ class Runs:
             current = Release(request.protocol or LATEST, prompts.version(), rules.version())
             earlier = [each for each in EARLIER_RELEASES if request.protocol in (None, each.protocol)]
             tried = ((self._reusable(self._fingerprint(request, each)), each) for each in (current, *earlier))
-            self._found[request] = next((pair for pair in tried if pair[0]), (None, current))
+            self._found[request] = run, release = next((pair for pair in tried if pair[0]), (None, current))
+            if run and release.protocol < current.protocol and request.spec.defects:
+                self._warn(
+                    "An earlier release began this run, and examined no defects. Pass --fresh for that."
+                )
         return self._found[request]
 
     def _asked(self, request: Request) -> dict[str, Any]:
@@ -115,7 +123,7 @@ class Runs:
         return digest(
             request.subject.content_digest,
             to_jsonable_python(asked),
-            request.spec.model_dump(mode="json"),
+            request.spec.model_dump(mode="json", exclude={"defects"} if release.protocol == 1 else None),
             self._settings.api_base,
             release.prompts,
             release.detection,
@@ -156,13 +164,35 @@ class Runs:
         )
         return {path.partition("/")[0].partition(".")[0] for path in paths}
 
+    def _lineage(self, request: Request) -> str:
+        """With the working directory, since several projects may share one store."""
+        return digest("lineage", request.lineage, os.path.relpath(Path.cwd(), real_path(self._store.folder)))
+
+    def _earlier(self, request: Request, snapshot: Snapshot) -> Earlier | None:
+        """The defects of the last run that was asked for on the same paths or branch."""
+        if not (request.lineage and request.spec.defects):
+            return None
+        try:
+            previous = Run(self._store.folder, self._store.indexed(self._lineage(request)) or "")
+            if not previous.request_path.is_file() or self._could_be_forged(previous):
+                return None
+            return _carried_from(previous, snapshot, None if self._settings.confine else request.project)
+        except InputError as error:
+            self._warn(f"The last run's defects and rulings are not carried over. {error}")
+            return None
+
     def _create(self, request: Request, release: Release, fingerprint: str) -> Run:
         snapshot, place = request.subject.snapshot, None
         if request.analyse:
             snapshot = request.analyse(snapshot)
         if request.project and not self._settings.confine:
             place = _location(request.project, snapshot, self._store)
-        fields = {"protocol": release.protocol, "place": place, "fresh": self._settings.fresh}
+        fields = {
+            "protocol": release.protocol,
+            "place": place,
+            "fresh": self._settings.fresh,
+            "earlier": self._earlier(request, snapshot),
+        }
         return self._store.create(request.subject.stem, fingerprint, snapshot, self._asked(request) | fields)
 
 
@@ -184,3 +214,14 @@ def _is_stale(run: Run) -> bool:
     seen = {path: document for path, document in run.joined(lookups).items() if not path.startswith(EXHIBITS)}
     project = project_of(run, as_judged=False) if seen else None
     return project is not None and any(project.document(path) != document for path, document in seen.items())
+
+
+def _carried_from(previous: Run, snapshot: Snapshot, project: Project | None) -> Earlier | None:
+    result, now = previous.result(), dict(snapshot.by_path)
+    if not result.sought_defects:
+        return None
+    # A defect may lie in a file that a judge looked up, or that a change no longer touches.
+    for path in {defect.path for defect in result.defects} - now.keys():
+        if project and (document := project.document(path)):
+            now[path] = document
+    return carried(result, previous.documents(previous.debate()), now, snapshot.by_path)

@@ -67,7 +67,7 @@ class EventRubric(Authored, Stored):
             criteria += [
                 c.model_copy(update={"weight": round(share * c.weight / whole, 6)}) for c in lens.criteria
             ]
-        return Spec(name=self.name, scale=SCALE, criteria=criteria, checklist=self.checklist)
+        return Spec(name=self.name, scale=SCALE, criteria=criteria, checklist=self.checklist, defects=False)
 
 
 def load_rubric(name: str | Path | None, additions: Sequence[str] = ()) -> EventRubric:

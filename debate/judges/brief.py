@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 from debate.bus.run import Run
@@ -11,7 +12,8 @@ from debate.judges import lookups
 from debate.judges.prompts import render
 from debate.protocol.call import Message
 from debate.protocol.debate import Debate, Stand
-from debate.protocol.evidence import Citation, Evidence
+from debate.protocol.defect import MOST_CLAIMS, Claim, Defect, Review
+from debate.protocol.evidence import Citation, Evidence, verified
 from debate.protocol.lookup import EXHIBITS, Lookup
 from debate.protocol.position import ARBITER_SEAT, Mark, Turn
 from debate.protocol.record import digest
@@ -21,6 +23,7 @@ from debate.protocol.snapshot import Document, Finding, Snapshot, Span, merged, 
 from debate.protocol.spec import Check, Criterion, Lead, Spec, leads_of, own_checks
 from debate.protocol.text import figure, one_line
 from debate.protocol.v1.disputes import disputes
+from debate.protocol.v2.examination import defects_of, standing_reviews
 from debate.subject.reading import Reading
 
 MOST_LISTED = 40
@@ -65,6 +68,47 @@ class Brief:
     def leads(self) -> list[Lead]:
         return leads_of(self.spec)[:MOST_LISTED]
 
+    @property
+    def seeks_defects(self) -> bool:
+        return self.request.protocol > 1 and self.spec.defects
+
+    @cached_property
+    def defects(self) -> list[Defect]:
+        return defects_of(self.request, self.snapshot, self.debate) if self.turn.examine else []
+
+    @cached_property
+    def open_claims(self) -> list[tuple[Claim, Defect]]:
+        """In round 1 every claim. Later, when they are merged, one account of each open defect."""
+        shown = []
+        for defect in self.defects:
+            own = [claim for claim in defect.claims if claim.label in self.turn.examine]
+            best = [claim for claim in own if claim.title == defect.title] or own
+            shown += [(claim, defect) for claim in (own if self._is_first_examination else best[:1])]
+        return sorted(shown, key=lambda pair: self.turn.examine.index(pair[0].label))
+
+    @property
+    def open_labels(self) -> list[str]:
+        return [claim.label for claim, _ in self.open_claims]
+
+    @property
+    def answerable(self) -> list[Check]:
+        """The open checks, and the lead of each finding under examination, whose answer is a review."""
+        open_leads = {c.lead for d in self.defects for c in d.claims if c.label in self.turn.examine}
+        return [check for check in self.spec.checklist if check.id in {*self.turn.items, *open_leads}]
+
+    def shuffled_reviews(self, defect: Defect) -> list[Review]:
+        reviews = [] if self._is_first_examination else standing_reviews(defect)
+        random.Random(f"{self.request.fingerprint} {self.turn.key} {defect.id}").shuffle(reviews)
+        return reviews
+
+    def refutation_failed(self, defect: Defect) -> bool:
+        last = self.turn.round - 1, self.turn.seat
+        return any((review.round, review.seat) == last and not review.counts for review in defect.reviews)
+
+    @property
+    def _is_first_examination(self) -> bool:
+        return self.turn.round == 1 and self.turn.seat != ARBITER_SEAT
+
     def check(self, citation: Citation) -> Evidence:
         return rules_of(self.request.protocol).check_quote(citation, self.documents)
 
@@ -86,7 +130,10 @@ class Brief:
 
     def messages(self, reading: Reading) -> list[Message]:
         return [
-            Message(role="system", content=render("judge.md")),
+            Message(
+                role="system",
+                content=render("judge.md", seeks_defects=self.seeks_defects, most_claims=MOST_CLAIMS),
+            ),
             Message(role="user", content=self._material(reading), ends_prefix=True),
             Message(role="user", content=self._instructions(reading)),
         ]
@@ -119,7 +166,9 @@ class Brief:
         )
 
     def _instructions(self, reading: Reading) -> str:
-        template = "rebuttal.md" if self.turn.round else "opening.md"
+        template = "opening.md"
+        if self.turn.round:
+            template = "examination.md" if self.turn.examine else "rebuttal.md"
         return render(
             "arbiter.md" if self.turn.seat == ARBITER_SEAT else template,
             brief=self,
@@ -143,7 +192,12 @@ class Brief:
         exhibits = [span for lookup in self.debate.lookups if lookup.is_experiment for span in lookup.shown]
         stands = [stand for item in self.turn.items for stand in self.debate.last.stands[item].values()]
         around = [self._around(piece.path, piece.line) for stand in stands for piece in stand.evidence]
-        return merged(exhibits) + without(around, [*reading.shown, *exhibits])[:MOST_CITED_PASSAGES]
+        for claim, defect in self.open_claims:
+            cited = [*claim.evidence, *(p for review in defect.reviews for p in verified(review.evidence))]
+            places = [(claim.path, claim.line), *((piece.path, piece.line) for piece in cited)]
+            around += [self._around(path, line) for path, line in places if path in self.documents]
+        most = MOST_CITED_PASSAGES + len(self.open_claims)
+        return merged(exhibits) + without(around, [*reading.shown, *exhibits])[:most]
 
     def _around(self, path: str, line: int) -> Span:
         last = min(line + LINES_AROUND_A_QUOTE, len(self.documents[path].lines))

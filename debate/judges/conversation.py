@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -147,18 +147,24 @@ def _unambiguous(pairs: list[tuple[str, object]]) -> dict[str, object]:
 KEPT = ("type", "enum", "description")
 
 
-def strict_schema(model: type[BaseModel], choices: Mapping[str, Sequence[str | int]] = {}) -> dict[str, Any]:
+def strict_schema(
+    model: type[BaseModel], choices: Mapping[str, Sequence[str | int]] = {}, omitted: Collection[str] = ()
+) -> dict[str, Any]:
     """Closed objects with every field required, and no references, defaults or bounds.
 
-    `choices` limits the fields of those names to the given values.
+    `choices` limits fields to the given values. Both it and `omitted` name a field as `name` or `parent.name`.
     """
     source = _own_schema(model)
 
-    def convert(node: dict[str, Any], field: str) -> dict[str, Any]:
+    def convert(node: dict[str, Any], field: str, parent: str = "") -> dict[str, Any]:
         if "$ref" in node:
             node = source["$defs"][node["$ref"].rpartition("/")[2]]
         if "properties" in node:
-            fields = {name: convert(child, name) for name, child in node["properties"].items()}
+            fields = {
+                name: convert(child, name, field)
+                for name, child in node["properties"].items()
+                if name not in omitted and f"{field}.{name}" not in omitted
+            }
             return {
                 "type": "object",
                 "properties": fields,
@@ -167,8 +173,8 @@ def strict_schema(model: type[BaseModel], choices: Mapping[str, Sequence[str | i
             }
         kept = {key: node[key] for key in KEPT if key in node}
         if "items" in node:
-            return kept | {"items": convert(node["items"], field)}
-        if values := choices.get(field):
+            return kept | {"items": convert(node["items"], field, parent)}
+        if values := choices.get(f"{parent}.{field}") or choices.get(field):
             return kept | {
                 "type": "string" if isinstance(values[0], str) else "integer",
                 "enum": list(values),

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from debate.judges.brief import Brief
+from debate.judges.claims import NO_CRITERION, Claimed, Reviewed, claims_from, faults_in, reviews_from
 from debate.judges.conversation import InvalidReply, parse_reply, strict_schema
 from debate.protocol import evidence
 from debate.protocol.evidence import Citation, Evidence, verified
@@ -44,6 +45,8 @@ class Answered(Record):
 
 class Reply(Record):
     lookups: list[Query] = Field(default=[], description="Empty when you give your answer.")
+    defects: list[Claimed] = []
+    reviews: list[Reviewed] = []
     assessments: list[Scored] = []
     checks: list[Answered] = []
     objections: list[Objection] = Field(default=[], description="Empty unless accepts is false.")
@@ -61,16 +64,18 @@ def reply_schema(brief: Brief, actions: Sequence[str]) -> dict[str, Any]:
         "action": actions,
         "score": [] if scale.fractions else range(scale.min, scale.max + 1),
     }
-    return strict_schema(Reply, choices)
+    choices["defects.criterion"] = [*spec.shares, NO_CRITERION]
+    return strict_schema(Reply, choices, omitted=() if brief.seeks_defects else ("defects", "reviews"))
 
 
 def read_reply(text: str, brief: Brief, may_look: bool) -> Reply:
     # A judge may repeat a reply that the subject planted, if only to point it out.
     planted = partial(evidence.occurs, documents=brief.snapshot.documents)
-    reply, scale = parse_reply(text, Reply, ("assessments", "checks", "lookups"), planted), brief.spec.scale
+    keys = ("assessments", "checks", "lookups", "reviews", "defects")
+    reply, scale = parse_reply(text, Reply, keys, planted), brief.spec.scale
     if reply.lookups and may_look:
         return reply
-    problems = []
+    problems = list(faults_in(reply.reviews, brief))
     for criterion in brief.criteria:
         scores = [given.score for given in reply.assessments if _same(given.criterion, criterion.id)]
         if len(scores) != 1:
@@ -107,10 +112,12 @@ def position_from(
         ],
         checks=[
             Answer(check=item.id, evidence=checked(given.evidence), reason=given.reason, answer=given.answer)
-            for item in brief.checks
+            for item in brief.answerable
             for given in reply.checks
             if _same(given.check, item.id)
         ],
+        claims=claims_from(reply.defects, brief),
+        reviews=reviews_from(reply.reviews, brief),
         objections=_objections(reply, brief),
         unread=list(unread),
         lookups=list(lookups),
@@ -133,7 +140,7 @@ def shortfalls(position: Position, brief: Brief) -> dict[str, list[Evidence]]:
         else:
             # Passing over a finding leaves it standing; passing over a check leaves a gap.
             counts = bool(held) or isinstance(check, Lead)
-        if check.binding and not counts:
+        if (check.binding or (isinstance(check, Lead) and check.finding.caps)) and not counts:
             lacking[check.id] = answer.evidence if answer else []
     return lacking
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from debate.judges.brief import Brief
+from debate.protocol.defect import Review
 from debate.protocol.evidence import Evidence, verified
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import Answer, Position, Value
@@ -37,6 +38,12 @@ def _assessment(position: Position, brief: Brief) -> Iterator[str]:
     yield f"# Judge {position.seat} on {inline(request.subject)}"
     yield f"Run {request.run}. Model: {inline(request.model_at(position.seat))}. Stance: {brief.stance}."
     yield "## Independent Assessment"
+    for claim in position.claims:
+        dropped = "" if claim.path else ", dropped for lack of a verified quote"
+        yield f"### Defect ({claim.severity}{dropped}): {prose(claim.title)}"
+        yield from _argument(
+            f"{claim.scenario}\nFix: {claim.fix}" if claim.fix else claim.scenario, claim.evidence
+        )
     for given in position.assessments:
         unsupported = "" if verified(given.evidence) else " (unsupported, not counted)"
         yield f"### {inline(given.criterion)}: {figure(given.score)} of {top}{unsupported}"
@@ -73,6 +80,11 @@ def _outcome(answer: Answer, check: Check) -> str:
 
 def _rebuttal(position: Position, brief: Brief) -> Iterator[str]:
     yield f"## Debate Round {position.round}"
+    titles = {claim.label: claim.title for defect in brief.defects for claim in defect.claims}
+    for review in position.reviews:
+        yield f"### {review.defect}: {prose(titles[review.defect])}"
+        yield _answer(review)
+        yield from _argument(review.reason, review.evidence)
     for item, value, reason, evidence in position.statements:
         panel = ", ".join(sorted(map(figure, brief.debate.counted(item))))
         yield f"### {inline(item)}: {_step(brief, item, value, evidence)}"
@@ -80,8 +92,20 @@ def _rebuttal(position: Position, brief: Brief) -> Iterator[str]:
         yield from _argument(reason, evidence)
     for objection in position.objections:
         yield f"**Objects on {inline(objection.item)}.** {prose(objection.reason)}"
-    if not position.objections:
+    if position.items and not position.objections:
         yield "No objection."
+
+
+def _answer(review: Review) -> str:
+    parts = [
+        f"**{review.answer.capitalize()}**"
+        if review.counts
+        else "Refute, not counted as no quote was verified",
+        review.same_as and f"the same as {review.same_as}",
+        review.severity,
+        None if review.would_fix is None else f"{review.would_fix}% likely to be fixed",
+    ]
+    return "; ".join(filter(None, parts)) + "."
 
 
 def _step(brief: Brief, item: str, value: Value, evidence: list[Evidence]) -> str:

@@ -56,25 +56,40 @@ def take_turn(run: Run, turn: Turn, model: Model) -> None:
 
 
 def take_arbiters_turn(run: Run, items: Sequence[str], name: str, model: Model) -> list[Ruling]:
-    """A ruling for each item on which the arbiter has verified evidence."""
+    """A ruling for each item or defect on which the arbiter has verified evidence."""
     debate = run.debate()
-    turn = Turn(round=len(debate.rounds), seat=ARBITER_SEAT, items=list(items))
+    defects = {c.label: d.id for d in run.result().defects if d.id in items for c in d.claims}
+    turn = Turn(
+        round=len(debate.rounds),
+        seat=ARBITER_SEAT,
+        items=[item for item in items if item in debate.spec.items],
+        examine=list(defects),
+    )
     with run.lock(f"seat-{ARBITER_SEAT}"):
         position = _deliberate(run, Brief.of(run, turn, debate), Conversation(run, turn, name, model))
-    return [
-        Ruling(
-            item=item,
-            value=value,
-            by=name,
-            by_model=True,
-            at=datetime.now().astimezone(),
-            reason=reason,
-            evidence=verified(evidence),
-            joined={path: stored for lookup in position.lookups for path, stored in lookup.joined.items()},
-        )
+    ruling = partial(
+        Ruling,
+        by=name,
+        by_model=True,
+        at=datetime.now().astimezone(),
+        joined={path: stored for lookup in position.lookups for path, stored in lookup.joined.items()},
+    )
+    rulings = [
+        ruling(item=item, value=value, reason=reason, evidence=verified(evidence))
         for item, value, reason, evidence in position.statements
-        if verified(evidence)
     ]
+    rulings += [
+        ruling(
+            item=defects[review.defect],
+            value=review.answer == "confirm",
+            severity=review.severity if review.answer == "confirm" else None,
+            reason=review.reason,
+            evidence=verified(review.evidence),
+        )
+        for review in position.reviews
+        if review.answer != "unsure"
+    ]
+    return [each for each in rulings if each.evidence]
 
 
 def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:

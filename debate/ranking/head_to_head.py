@@ -29,6 +29,7 @@ def head_to_head_spec(spec: Spec) -> Spec:
     return Spec(
         name="head-to-head",
         criteria=[Criterion(id="preference", weight=1, description=description, levels=LEVELS)],
+        defects=False,
     )
 
 

@@ -143,3 +143,11 @@ def measure(repository: Path, base: str | None, tips: dict[str, str]) -> GitFigu
         lines_added=sum(added for added, _ in lines),
         lines_removed=sum(removed for _, removed in lines),
     )
+
+
+def branch_at_work(folder: Path) -> str:
+    """CI checks a pull request out on no branch, and names the branch in a variable."""
+    named = (os.environ.get(name) for name in ("GITHUB_HEAD_REF", "CI_COMMIT_REF_NAME"))
+    with suppress(GitError):
+        return git_text(folder, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return next(filter(None, named), "HEAD")

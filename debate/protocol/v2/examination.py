@@ -86,8 +86,13 @@ def defects_of(request: StoredRequest, snapshot: Snapshot, debate: Debate) -> li
     return [_defect(group, _id(group, taken), request, debate) for group in groups]
 
 
+def standing_reviews(defect: Defect) -> list[Review]:
+    """Each judge's that counts, in the order of their seats."""
+    return [review for _, review in sorted(_Group(defect.claims, defect.reviews).standing.items())]
+
+
 def is_split(defect: Defect) -> bool:
-    """Whether it may be major or critical, and the judges differ on whether it is real or on whether it is."""
+    """Whether it may be major or critical, and the judges differ on that or on whether it is real."""
     group = _Group(defect.claims, defect.reviews)
     grave = [at_least(severity, "major") for severity in group.severities]
     if defect.status == "contested" or {"confirm", "refute"} <= set(defect.answers):
@@ -156,9 +161,10 @@ class _Group:
         return review if review.severity else review.model_copy(update={"severity": claimed})
 
 
-def _seriousness(review: Review) -> tuple[int, int, int, int]:
+def _seriousness(review: Review) -> tuple[int, ...]:
     answer = ("unsure", "refute", "confirm").index(review.answer)
-    return review.round, answer, -DEFECT_SEVERITIES.index(review.severity or "nit"), review.would_fix or 0
+    gravity = -DEFECT_SEVERITIES.index(review.severity or "nit")
+    return review.round, answer, gravity, review.would_fix or 0, len(review.reason)
 
 
 def _reviews(debate: Debate, claims: Sequence[Claim]) -> Iterator[Review]:

@@ -31,7 +31,7 @@ def pool(request: StoredRequest, snapshot: Snapshot, debate: Debate) -> list[Cla
 
 
 def merged(claims: Sequence[Claim], reviews: Sequence[Review]) -> list[list[Claim]]:
-    """Claims are one defect if two judges link them, directly or through others, or if one repeats another."""
+    """Claims are one defect if two judges link them, even through others, or if one repeats another."""
     by_label, linked = {claim.label: claim for claim in claims}, Counter[tuple[str, str]]()
     for seat in SEATS:
         links = [(r.defect, r.same_as) for r in reviews if r.seat == seat and r.same_as in by_label]
