@@ -63,7 +63,11 @@ def _run(name: str, folder: str) -> Listed:
         subject=result.get("subject", ""),
         status=result.get("status", "incomplete" if result else unread),
         score=result.get("score"),
-        open_disputes=sum(not dispute.get("resolved") for dispute in result.get("disputes", [])),
+        open_disputes=sum(not dispute.get("resolved") for dispute in result.get("disputes", []))
+        + sum(
+            defect.get("status") == "contested" and defect.get("severity") in ("critical", "major")
+            for defect in result.get("defects", [])
+        ),
         cost=result.get("usage", {}).get("cost"),
     )
 

@@ -134,5 +134,5 @@ def _on_a_defect(item: str, text: str) -> dict[str, Any]:
     with suppress(ValidationError):
         return {"value": TypeAdapter(bool).validate_python(DEFECT_WORDS.get(word, word))}
     raise InputError(
-        f"'{text}' is no ruling on {item}; give yes or no, a severity, or accept to let it stand without blocking."
+        f"'{text}' is no ruling on {item}; give yes, no, a severity, or accept to stop it blocking."
     )

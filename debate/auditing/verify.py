@@ -22,6 +22,9 @@ FIGURES = {
 }
 # Lists from which nothing may be dropped.
 ROLLS = {"criteria", "disputes", "places", "submissions", "excluded", "lenses"}
+# Checked like the others, but a result of the first release has none of them.
+LATER_FIGURES = {"protocol", "coverage", "severity", "proved", "would_fix", "since", "introduced"}
+LATER_ROLLS = {"defects"}
 
 
 class Verification(Stored):
@@ -153,12 +156,12 @@ def _differences(stored: object, derived: object, where: str, is_figure: bool) -
         yield from (f"{where}.{key} is missing"[1:] for key in sorted(expected - stored.keys()))
         for key in stored:
             # A ranking's verdict is prose.
-            figure = key in FIGURES and not (key == "verdict" and "rounds" not in stored)
+            figure = key in FIGURES | LATER_FIGURES and not (key == "verdict" and "rounds" not in stored)
             yield from _differences(
                 stored[key], derived.get(key), f"{where}.{key}", figure or where == ".weights"
             )
     elif isinstance(stored, list) and isinstance(derived, list) and len(stored) == len(derived):
         for at, pair in enumerate(zip(stored, derived, strict=True)):
             yield from _differences(*pair, f"{where}[{at}]", is_figure)
-    elif (is_figure or where.rpartition(".")[2] in ROLLS) and stored != derived:
+    elif (is_figure or where.rpartition(".")[2] in ROLLS | LATER_ROLLS) and stored != derived:
         yield f"{where[1:]} is {json.dumps(stored)[:80]}, but the record gives {json.dumps(derived)[:80]}"

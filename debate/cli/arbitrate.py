@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("run", required=False)
 @click.option("--entry", metavar="LABEL", help="In a ranking, the entry to rule on.")
-@click.option("--criterion", metavar="ID", help="The criterion, check or lead to rule on.")
-@click.option("--score", metavar="VALUE", help="The score to set, or yes or no for a check.")
+@click.option("--criterion", metavar="ID", help="The criterion, check, lead or defect to rule on.")
+@click.option(
+    "--score", metavar="VALUE", help="A score, or yes or no. A defect also takes a severity, or accept."
+)
 @click.option("--reason", metavar="TEXT", help="The reason, which is stored with the ruling.")
 @click.option("--by", metavar="NAME", help="The ruling's author.  [default: your login name]")
 @click.option("--arbiter", metavar="MODEL", help="Have this model rule on what is contested.")

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from debate.cli import edge, options
+from debate.cli import options
 from debate.cli.exports import export_options, write_exports
+from debate.cli.gate import exit_code
 
 if TYPE_CHECKING:
+    from debate.protocol.defect import DefectSeverity
     from debate.protocol.result import Result
 
 
@@ -30,6 +32,11 @@ subject_options = options.together(
         metavar="SCORE",
         help="Exit with 1 below this score, or 3 if the result needs a person.",
     ),
+    click.option(
+        "--fail-on",
+        type=click.Choice(["critical", "major", "minor", "nit"], case_sensitive=False),
+        help="Exit with 1 for a confirmed defect this grave or worse, or 3 if that needs a person.",
+    ),
     options.as_json,
 )
 
@@ -41,6 +48,7 @@ subject_options = options.together(
 @options.panel
 def evaluate(
     fail_under: float | None,
+    fail_on: "DefectSeverity | None",
     as_json: bool,
     sarif_path: Path | None,
     markdown_path: Path | None,
@@ -50,12 +58,14 @@ def evaluate(
     """Judge files, a folder or a diff as one solution."""
     from debate.engine.engine import Engine
     from debate.evaluation import requests_for
+    from debate.protocol.rules import LATEST
     from debate.views.progress import TerminalProgress, show_plan
 
     subject = {name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")}
     settings = options.settings_from(flags)
     written = [path for path in (settings.specs_dir, sarif_path, markdown_path) if path]
-    requests = requests_for(**subject, left_out=written)
+    # A run of protocol 1 has no defects for --fail-on to read.
+    requests = requests_for(**subject, left_out=written, protocol=LATEST if fail_on else None)
     with TerminalProgress() as progress:
         engine = Engine(settings, progress, len(requests))
         if dry_run:
@@ -64,11 +74,16 @@ def evaluate(
         with engine:
             results = engine.judge(requests)
     write_exports(results, sarif_path, markdown_path)
-    finish(results, settings.specs_dir, subject["each"], as_json, fail_under)
+    finish(results, settings.specs_dir, subject["each"], as_json, fail_under, fail_on)
 
 
 def finish(
-    results: Sequence["Result"], specs_dir: Path, each: bool, as_json: bool, fail_under: float | None
+    results: Sequence["Result"],
+    specs_dir: Path,
+    each: bool,
+    as_json: bool,
+    fail_under: float | None,
+    fail_on: "DefectSeverity | None",
 ) -> NoReturn:
     from debate.views.result import show_result, show_results
 
@@ -77,28 +92,4 @@ def finish(
     else:
         options.output(as_json, results[0], show_result, specs_dir / "reports")
     options.print_problems(problem for result in results for problem in result.problems)
-    if fail_under is not None:
-        _qualify_gate(results, fail_under)
-    raise click.exceptions.Exit(_exit_code(results, fail_under))
-
-
-def _qualify_gate(results: Sequence["Result"], fail_under: float) -> None:
-    if fail_under > (top := max(result.scale.max for result in results)):
-        options.warn(f"--fail-under {fail_under:g} can never be met, as the scale ends at {top}.")
-    for result in results:
-        failed = [c.id for c in result.checks if c.forbids_a_pass]
-        if failed and (result.score or 0) >= fail_under:
-            options.warn(
-                f"--fail-under looks at the score alone, and {result.subject} fails {', '.join(failed)}."
-            )
-
-
-def _exit_code(results: Sequence["Result"], fail_under: float | None) -> int:
-    if any(result.status == "incomplete" for result in results):
-        return edge.UNFINISHED
-    if fail_under is None:
-        return edge.FINISHED
-    decided = [result for result in results if result.verdict != "needs_human"]
-    if any(result.score is not None and result.score < fail_under for result in decided):
-        return edge.FAILED
-    return edge.FINISHED if len(decided) == len(results) else edge.NEEDS_A_PERSON
+    raise click.exceptions.Exit(exit_code(results, fail_under, fail_on))

@@ -6,13 +6,16 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from debate.cli import edge, options
 from debate.cli.evaluate import finish, subject_options
 from debate.cli.exports import export_options, write_exports
+
+if TYPE_CHECKING:
+    from debate.protocol.defect import DefectSeverity
 
 
 @click.command()
@@ -83,6 +86,7 @@ def _log(text: str) -> None:
 def submit(
     wait: bool,
     fail_under: float | None,
+    fail_on: "DefectSeverity | None",
     as_json: bool,
     sarif_path: Path | None,
     markdown_path: Path | None,
@@ -99,8 +103,10 @@ def submit(
     order = Order(**subject, left_out=exports)
     if not order.names_a_subject:
         raise click.UsageError("Name a file or a folder to judge, or pass --diff REF.")
-    if not wait and (fail_under is not None or sarif_path or markdown_path):
-        raise click.UsageError("--fail-under, --sarif and --markdown need the result, so add --wait.")
+    if not wait and (fail_under is not None or fail_on or sarif_path or markdown_path):
+        raise click.UsageError(
+            "--fail-under, --fail-on, --sarif and --markdown need the result, so add --wait."
+        )
     folder = options.settings_from({"specs_dir": specs_dir}).specs_dir
     inbox = Inbox(folder)
     name = inbox.put(located(order))
@@ -124,4 +130,4 @@ def submit(
         click.echo(f"\nStopped waiting. The request stays open; {outcome}.", err=True)
         raise click.exceptions.Exit(edge.INTERRUPTED) from None
     write_exports(results, sarif_path, markdown_path)
-    finish(results, folder, subject["each"], as_json, fail_under)
+    finish(results, folder, subject["each"], as_json, fail_under, fail_on)

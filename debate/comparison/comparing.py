@@ -19,6 +19,7 @@ from debate.engine.workers import in_parallel
 from debate.protocol.errors import InputError
 from debate.protocol.ranking import Entry
 from debate.protocol.record import digest
+from debate.protocol.rules import LATEST
 from debate.protocol.settings import Settings
 from debate.protocol.snapshot import Document, Snapshot, SuiteRun
 from debate.ranking.judging import rank
@@ -74,6 +75,9 @@ class Comparer:
         if len(self._requests) < 2:
             reasons = " ".join(f"{entry.label}: {entry.problem}" for entry in self._entries if entry.problem)
             raise InputError(f"Fewer than two entries can be judged. {reasons}")
+        # Entries are capped by their defects, so all must be judged by the same rules.
+        if len({self._engine.runs.release_of(each).protocol for each in self._requests.values()}) > 1:
+            self._requests = {label: replace(each, protocol=LATEST) for label, each in self._requests.items()}
 
     def plan(self) -> Plan:
         return self._engine.plan(list(self._requests.values()))

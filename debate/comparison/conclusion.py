@@ -1,16 +1,18 @@
 """Working a comparison out from its files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
 from debate.comparison.result import Broken, Comparison, Details, Dimension, Repo, Terms
 from debate.comparison.weights import Shift, least_shift
 from debate.protocol.ranking import Entry
-from debate.protocol.result import CriterionResult, Status
+from debate.protocol.result import CriterionResult, Result, Status
+from debate.protocol.text import count, one_line
 from debate.protocol.v1.scoring import weighted_total
-from debate.ranking.order import Formula
+from debate.ranking.order import Formula, Place
 from debate.ranking.ranking import Ranking, Standings
 
+MOST_DEFECTS_NAMED = 3
 STATUSES: tuple[Status, ...] = ("incomplete", "unresolved", "ruled", "consensus")
 
 
@@ -61,7 +63,7 @@ def _comparison(ranking: ComparisonRanking) -> Comparison:
         },
         ranking=list(totals),
         winner=winner,
-        verdict=" ".join(_verdict(standings, winner, scores, terms.weights, shift)),
+        verdict=" ".join(_verdict(standings, winner, scores, terms.weights, shift, results)),
         places=standings.places,
         close_calls=standings.close_calls,
         sensitivity=shift,
@@ -90,6 +92,7 @@ def _repo(entry: Entry, name: str, ranking: Ranking) -> Repo:
         facts=snapshot.facts,
         requirements=result.requirements,
         unread=result.unread,
+        defects=[defect for defect in result.defects if defect.matters],
     )
 
 
@@ -111,6 +114,7 @@ def _verdict(
     scores: Mapping[str, Mapping[str, float]],
     weights: Mapping[str, float],
     shift: Shift | None,
+    results: Mapping[str, Result],
 ) -> list[str]:
     places = standings.places
     if not places:
@@ -118,6 +122,7 @@ def _verdict(
     said = [] if winner else ["There is no single winner."]
     if winner:
         said.append(f"{winner} {'leads' if standings.provisional else 'wins'} with {places[0].total:g}.")
+    said += _deciding_defects(places, results)
     if winner and places[1:]:
         own, other = scores[winner], scores[places[1].label]
         leads = {name: weights[name] * (own[name] - other[name]) for name in own if name in other}
@@ -137,4 +142,25 @@ def _verdict(
     said += map(str, standings.close_calls[:3])
     if standings.provisional:
         said.append(f"This is provisional: {'; '.join(standings.caveats)}.")
+    return said
+
+
+def _deciding_defects(places: Sequence[Place], results: Mapping[str, Result]) -> list[str]:
+    """Those that block the runner-up, any entry that the vote put level with the leader, and the leader."""
+    leader = places[0]
+    rivals = [p for at, p in enumerate(places) if at == 1 or (at and p.vote >= leader.total)]
+    said = []
+    for place in (*rivals[:MOST_DEFECTS_NAMED], leader):
+        confirmed = [d for d in results[place.label].defects if d.blocks and d.status == "confirmed"]
+        named = [
+            f'"{one_line(defect.title, 120).rstrip(".")}" ({defect.severity}, {defect.place})'
+            for defect in confirmed[:MOST_DEFECTS_NAMED]
+        ]
+        if more := len(confirmed) - len(named):
+            named.append(f"{more} more")
+        if named:
+            verb = "has" if place is leader else "is held back by"
+            said.append(
+                f"{place.label} {verb} {count(len(confirmed), 'confirmed defect')}: {'; '.join(named)}."
+            )
     return said

@@ -5,6 +5,7 @@ from typing import Literal
 
 from debate.comparison.weights import Shift
 from debate.protocol.call import Usage
+from debate.protocol.defect import Defect
 from debate.protocol.position import Mark
 from debate.protocol.record import Record, Stored
 from debate.protocol.request import Seat
@@ -24,6 +25,8 @@ class Repo(Record):
     facts: list[str]
     requirements: list[Mark]
     unread: list[Span]
+    # Those that block, and confirmed ones that are likely to be fixed. Its run has them all.
+    defects: list[Defect] = []
 
 
 class Dimension(Record):

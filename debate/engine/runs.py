@@ -76,6 +76,8 @@ class Runs:
     def open(self, request: Request, written: Spec | None) -> Run:
         """`written` is the meta-judge's spec, if the request needs one and it is there."""
         run, release = self._look_up(request)
+        if run and release.protocol == 1 and request.spec.defects:
+            self._warn("This began under protocol 1, which examines no defects. For them, pass --fresh.")
         fingerprint = self._fingerprint(request, release)
         # Two commands started together, or two equal entries, would otherwise both pay.
         with self._store.lock(fingerprint):
@@ -92,11 +94,7 @@ class Runs:
             current = Release(request.protocol or LATEST, prompts.version(), rules.version())
             earlier = [each for each in EARLIER_RELEASES if request.protocol in (None, each.protocol)]
             tried = ((self._reusable(self._fingerprint(request, each)), each) for each in (current, *earlier))
-            self._found[request] = run, release = next((pair for pair in tried if pair[0]), (None, current))
-            if run and release.protocol < current.protocol and request.spec.defects:
-                self._warn(
-                    "An earlier release began this run, and examined no defects. Pass --fresh for that."
-                )
+            self._found[request] = next((pair for pair in tried if pair[0]), (None, current))
         return self._found[request]
 
     def _asked(self, request: Request) -> dict[str, Any]:

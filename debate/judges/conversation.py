@@ -152,7 +152,7 @@ def strict_schema(
 ) -> dict[str, Any]:
     """Closed objects with every field required, and no references, defaults or bounds.
 
-    `choices` limits fields to the given values. Both it and `omitted` name a field as `name` or `parent.name`.
+    `choices` limits fields to the given values. It and `omitted` take `name` or `parent.name`.
     """
     source = _own_schema(model)
 

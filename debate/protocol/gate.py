@@ -5,7 +5,6 @@ from typing import Literal
 from debate.protocol.defect import DefectSeverity, at_least
 from debate.protocol.result import Result
 
-# The first of these that any gate gives, for any result, is the answer.
 Answer = Literal["incomplete", "failed", "needs_a_person", "passed"]
 
 

@@ -27,6 +27,8 @@ class Contender:
     high: float
     # Half the distance between the totals of the judges' lowest and highest scores.
     doubt: float
+    # Defects above a nit were claimed, and its debate is not over.
+    unexamined: bool = False
 
 
 def contender(
@@ -54,6 +56,7 @@ def contender(
         min(low, total),
         max(high, total),
         (most - least) / 2,
+        pending and any(d.stands and d.severity != "nit" for d in (result.defects if result else [])),
     )
 
 
@@ -152,10 +155,15 @@ def places(line: Sequence[Contender], winners: Winners, widest: float) -> tuple[
 
 def could_matter(entry: Contender, contenders: Sequence[Contender], top: int | None, widest: float) -> bool:
     """Whether its final score could alter the first `top` places, by a total or by a head-to-head."""
+    return can_reach(entry, contenders, top, widest) and any(
+        other is not entry and overlap(entry, other, widest) for other in contenders
+    )
+
+
+def can_reach(entry: Contender, contenders: Sequence[Contender], top: int | None, widest: float) -> bool:
+    """Whether it could end among the first `top` places."""
     lows = sorted((other.low for other in contenders), reverse=True)
-    if top and top < len(lows) and entry.high + widest + TOLERANCE < lows[top - 1]:
-        return False
-    return any(other is not entry and overlap(entry, other, widest) for other in contenders)
+    return not (top and top < len(lows) and entry.high + widest + TOLERANCE < lows[top - 1])
 
 
 def overlap(one: Contender, other: Contender, margin: float) -> bool:
@@ -197,7 +205,11 @@ def next_debates(
     For the first places only, a few at a time: each result may put others out of reach.
     """
     waiting = sorted((c for c in contenders if c.key in pending), key=lambda c: (-c.high, -c.total, c.key))
-    urgent = [entry.key for entry in waiting if could_matter(entry, contenders, top, widest)]
+    urgent = [
+        entry.key
+        for entry in waiting
+        if (can_reach if entry.unexamined else could_matter)(entry, contenders, top, widest)
+    ]
     return list(dict.fromkeys(urgent[:top] if top else urgent + [entry.key for entry in waiting]))
 
 

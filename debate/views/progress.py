@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Self
 
@@ -123,8 +124,8 @@ def show_plan(out: Console, plan: Plan) -> None:
     elif plan.input_tokens:
         say(
             out,
-            f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree, "
-            f"{dollars(plan.cost_if_disputed)} if they never do; the limit is {dollars(plan.max_cost)}.",
+            f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree and find no defect, "
+            f"{dollars(plan.cost_if_disputed)} if every round is needed; the limit is {dollars(plan.max_cost)}.",
         )
 
 
@@ -138,7 +139,13 @@ def _outcome(run: Run, turn: Turn) -> str:
     if turn.seat == META_SEAT:
         return f"{len(run.spec.criteria)} criteria, {count(len(run.spec.checklist), 'check')}"
     positions = run.report(turn.seat).positions[turn.round : turn.round + 1]
-    claims = [claim for position in positions for claim in position.statements]
+    given = [statement for position in positions for statement in position.statements]
     if turn.round:
-        return ", ".join(f"{item} {figure(value)}" for item, value, _, _ in claims)
-    return " / ".join(figure(value) for item, value, _, _ in claims if item in run.spec.shares)
+        answers = Counter(review.answer for position in positions for review in position.reviews)
+        reviewed = [f"{answer} {number}" for answer, number in answers.most_common()]
+        return (
+            ", ".join([*reviewed, *(f"{item} {figure(value)}" for item, value, _, _ in given)]) or "no answer"
+        )
+    scores = " / ".join(figure(value) for item, value, _, _ in given if item in run.spec.shares)
+    claimed = sum(len(position.claims) for position in positions)
+    return f"{scores}, {count(claimed, 'claim')}" if claimed else scores
