@@ -63,6 +63,11 @@ class Request:
         return disputed or self.schema["assessments"]["items"]["properties"]["criterion"]["enum"]
 
     @property
+    def labels(self):
+        """The claims that are put to this judge, each with the rest of its heading."""
+        return dict(re.findall(r"^## (D\d+) (.*)", self.turn, re.M))
+
+    @property
     def replies(self):
         """What the model has said earlier in this turn."""
         return list(_texts([message for message in self._messages if _is_reply(message)]))

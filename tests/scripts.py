@@ -75,3 +75,38 @@ def first(*answers, seat=1, then=agreeing):
     """One seat gives these answers in turn, and afterwards follows the others."""
     waiting = list(answers)
     return lambda request: waiting.pop(0) if waiting and request.seat == seat else then(request)
+
+
+def claim(title="The id is not checked", line=5, severity="major", criterion="security", **more):
+    return {
+        "title": title,
+        "criterion": criterion,
+        "severity": severity,
+        "scenario": "Any caller reads any user.",
+        "fix": "Compare it with the caller's.",
+        "evidence": [cite(line)],
+    } | more
+
+
+def review(label, answer="confirm", severity="major", would_fix=80, **more):
+    """A refutation comes with a true quote, unless `evidence` says otherwise."""
+    return {
+        "defect": label,
+        "answer": answer,
+        "same_as": None,
+        "severity": severity,
+        "would_fix": would_fix,
+        "reason": "I traced it.",
+        "evidence": [cite(4)] if answer == "refute" else [],
+    } | more
+
+
+def examining(claims, reviewing=lambda request, label: review(label), score=5):
+    """`claims` is by seat. `reviewing` gives a judge's review of one claim, or None for silence."""
+
+    def script(request):
+        if not request.round:
+            return reply(security=score, clarity=score) | {"defects": claims.get(request.seat, [])}
+        return {"reviews": list(filter(None, (reviewing(request, label) for label in request.labels)))}
+
+    return script

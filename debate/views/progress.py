@@ -143,9 +143,8 @@ def _outcome(run: Run, turn: Turn) -> str:
     if turn.round:
         answers = Counter(review.answer for position in positions for review in position.reviews)
         reviewed = [f"{answer} {number}" for answer, number in answers.most_common()]
-        return (
-            ", ".join([*reviewed, *(f"{item} {figure(value)}" for item, value, _, _ in given)]) or "no answer"
-        )
+        scored = [f"{item} {figure(value)}" for item, value, _, _ in given]
+        return ", ".join(reviewed + scored) or "no answer"
     scores = " / ".join(figure(value) for item, value, _, _ in given if item in run.spec.shares)
     claimed = sum(len(position.claims) for position in positions)
     return f"{scores}, {count(claimed, 'claim')}" if claimed else scores
