@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from debate.bus.run import Run
-from debate.judges import lookups
+from debate.judges import exhibits, lookups
 from debate.judges.prompts import render
 from debate.protocol.call import Message
 from debate.protocol.debate import Debate, Stand
@@ -161,6 +161,7 @@ class Brief:
             unread=reading.unread,
             most_listed=MOST_LISTED,
             limits=lookups,
+            exhibits=exhibits,
             guide=_exhibit_guide() if self.request.run_code else "",
             quoted=quoted,
         )

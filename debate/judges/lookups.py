@@ -1,29 +1,24 @@
 """A judge's reads, searches and experiments in one turn."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from debate.bus.run import Run
+from debate.judges.exhibits import Exhibits
 from debate.protocol.evidence import normal_path
-from debate.protocol.lookup import EXHIBITS, EXPERIMENTS, LOOKS, Lookup, Query
+from debate.protocol.lookup import EXPERIMENTS, LOOKS, Lookup, Query
 from debate.protocol.position import Turn
 from debate.protocol.record import digest
 from debate.protocol.snapshot import Document, Span
-from debate.protocol.text import count, printable
+from debate.protocol.text import count
 from debate.subject.project import Project
-from debate.subject.screening import mask
 
 MOST_EXCHANGES = 3
 MOST_LOOKUPS = 10
-MOST_EXPERIMENTS = 2
 MOST_HITS = 30
 MOST_HITS_IN_A_FILE = 8
-MOST_FILES_COPIED = 3_000
 LARGEST_ANSWER_BYTES = 12_000
-LONGEST_PROGRAM = 8_000
-EXTENSIONS = {"python": "py", "javascript": "js", "typescript": "ts"}
 
 
 def project_of(run: Run, as_judged: bool = True) -> Project | None:
@@ -46,6 +41,7 @@ class Lookups:
         # All answers together must fit in a quarter of the context.
         self._room = min(LARGEST_ANSWER_BYTES, context_tokens * 3 // 4 // MOST_LOOKUPS)
         self._exchanges = 0
+        self.exhibits = Exhibits(run, turn, self._project)
         self.made: list[Lookup] = []
 
     @property
@@ -128,40 +124,4 @@ class Lookups:
                 yield document, Span(path=document.path, first=number, last=number)
 
     def _experiment(self, query: Query) -> tuple[str, list[tuple[Document, Span]]]:
-        from debate.sandbox.exhibit import run_exhibit
-
-        if not self._run.request.run_code:
-            return "not run: the user did not pass --run-code", []
-        if sum(lookup.is_experiment for lookup in self.made) >= MOST_EXPERIMENTS:
-            return f"not run: a turn has at most {MOST_EXPERIMENTS} experiments", []
-        if len(query.argument) > LONGEST_PROGRAM:
-            return f"not run: the program is longer than {LONGEST_PROGRAM:,} characters", []
-        language = query.action.removeprefix("run_")
-        packages = self._project.root / "node_modules" if self._project else None
-        usable = packages is not None and packages.is_dir() and not packages.is_symlink()
-        ended = run_exhibit(language, query.argument, self._copy(), packages if usable else None)
-        if ended.status == "not_run":
-            return f"not run: {ended.detail}", []
-
-        outcome = f"exit code {ended.exit_code}" if ended.status == "ran" else f"stopped: {ended.detail}"
-        # The name tells nothing of who wrote it.
-        stem = f"{EXHIBITS}{digest(self._turn.key, len(self.made), query.argument)[:6]}"
-        output = printable(mask(ended.output).replace("\r\n", "\n")).rstrip()
-        if len(output) > self._room:
-            output = f"{output[: self._room // 2]}\n[...]\n{output[-self._room // 2 :]}"
-        texts = {
-            f"{stem}.{EXTENSIONS[language]}": query.argument,
-            f"{stem}.out": f"{output}\n[{outcome}]".lstrip(),
-        }
-        documents = [Document(path=path, text=text, role="context") for path, text in texts.items()]
-        return outcome, [(document, document.whole) for document in documents]
-
-    def _copy(self) -> dict[str, str]:
-        """The project's files with the snapshot's over them, all masked, laid out from the project's root."""
-        names = islice(self._project.paths, MOST_FILES_COPIED) if self._project else ()
-        around = [document for name in names if self._project and (document := self._project.document(name))]
-        place = self._run.request.place
-        return {
-            re.sub(r"^(\.\./)+", "", posixpath.normpath(f"{place.base if place else '.'}/{d.path}")): d.text
-            for d in (*around, *self._run.snapshot.documents)
-        }
+        return self.exhibits.experiment(query, self.made, self._room)
