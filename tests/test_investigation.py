@@ -169,27 +169,28 @@ def dismissing(seats, evidence):
 
 
 @pytest.mark.parametrize(
-    ("script", "score", "status"),
+    ("script", "score", "status", "verdict"),
     [
-        (lambda request: reply(cite(3), security=4, clarity=4), 2, "consensus"),
-        (dismissing({1, 2, 3}, INVENTED), 2, "consensus"),
-        (dismissing({1}, cite(3)), 2, "unresolved"),
-        (dismissing({1, 2}, cite(3)), 4, "unresolved"),
-        (dismissing({1, 2, 3}, cite(3)), 4, "consensus"),
+        (lambda request: reply(cite(3), security=4, clarity=4), 4, "contested", "needs_human"),
+        (dismissing({1, 2, 3}, INVENTED), 4, "contested", "needs_human"),
+        (dismissing({1}, cite(3)), 3, "confirmed", "needs_revision"),
+        (dismissing({1, 2}, cite(3)), 4, "refuted", "pass"),
+        (dismissing({1, 2, 3}, cite(3)), 4, "refuted", "pass"),
     ],
 )
-def test_a_grave_finding_caps_unless_a_majority_dismisses_it(
-    evaluate, provider, project, script, score, status
+def test_a_high_finding_blocks_unless_a_majority_refutes_it(
+    evaluate, provider, project, script, score, status, verdict
 ):
     (project / PATH).write_text(INJECTABLE)
     provider.script = script
 
     outcome = evaluate()
 
-    assert (outcome.criterion("security")["score"], outcome.json["status"]) == (score, status)
-    assert outcome.criterion("clarity")["score"] == 4
+    [defect] = outcome.json["defects"]
+    assert (defect["line"], defect["status"], outcome.json["verdict"]) == (5, status, verdict)
+    assert (outcome.criterion("security")["score"], outcome.criterion("clarity")["score"]) == (score, 4)
     assert f"`lead:1` {PATH}:5 (high)" in provider.requests[0].text
-    assert any(remark["line"] == 5 for remark in outcome.json["weaknesses"]) == (score == 2)
+    assert any(remark["line"] == 5 for remark in outcome.json["weaknesses"]) == (status != "refuted")
 
 
 BUGGY = {

@@ -25,6 +25,7 @@ class Language(Record):
     nesting: list[str]
     guards: list[str]
     assignments: dict[str, tuple[str, str]]
+    bindings: dict[str, tuple[str, str]] = {}
     test_case: re.Pattern[str]
     input: re.Pattern[str]
     private: dict[str, Any]

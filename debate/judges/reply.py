@@ -11,7 +11,7 @@ from debate.judges.claims import NO_CRITERION, Claimed, Reviewed, claims_from, f
 from debate.judges.conversation import InvalidReply, parse_reply, strict_schema
 from debate.protocol import evidence
 from debate.protocol.evidence import Citation, Evidence, verified
-from debate.protocol.lookup import Lookup, Query
+from debate.protocol.lookup import LIMITS, Lookup, Query
 from debate.protocol.position import Answer, Assessment, Objection, Position
 from debate.protocol.record import Record, not_boolean
 from debate.protocol.snapshot import Span
@@ -65,7 +65,10 @@ def reply_schema(brief: Brief, actions: Sequence[str]) -> dict[str, Any]:
         "score": [] if scale.fractions else range(scale.min, scale.max + 1),
     }
     choices["defects.criterion"] = [*spec.shares, NO_CRITERION]
-    return strict_schema(Reply, choices, omitted=() if brief.seeks_defects else ("defects", "reviews"))
+    omitted = [] if brief.seeks_defects else ["defects", "reviews"]
+    if brief.request.protocol == 1:
+        omitted += [f"lookups.{name}" for name in LIMITS]
+    return strict_schema(Reply, choices, omitted)
 
 
 def read_reply(text: str, brief: Brief, may_look: bool) -> Reply:

@@ -1,8 +1,10 @@
 """The project around a subject, which judges may look into."""
 
 import os
+import posixpath
+import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +29,12 @@ MARKERS = (
     "composer.json",
 )
 MOST_NEIGHBOURS = 120
+DATA = re.compile(
+    r"(?i)\.(?:po|pot|xlf|xliff|arb|strings|resx|ftl|csv|tsv|jsonl|ndjson|geojson|snap|svg|har)$"
+    r"|_[a-z]{2}(?:_[a-z]{2,4})?\.properties$"
+    r"|(?:^|/)(?:locales?|i18n|l10n|langs?|translations?|messages|fixtures?|testdata|data|cassettes)/"
+    r".*\.(?:json|ya?ml|xml|txt|properties)$"
+)
 
 
 class Project:
@@ -54,15 +62,12 @@ class Project:
         start = max(0, min(bisect_left(names, name) - MOST_NEIGHBOURS // 2, len(names) - MOST_NEIGHBOURS))
         return names[start : start + MOST_NEIGHBOURS]
 
-    def document(self, name: str) -> Document | None:
+    def document(self, name: str, wanted: Callable[[str], bool] = bool) -> Document | None:
+        """None unless its text is `wanted`. That is asked first, since masking is slow."""
         text = self._text(name)
-        return None if text is None else Document(path=name, text=screen(name, text)[0], role="context")
-
-    def containing(self, text: str) -> Iterator[Document]:
-        """In any case. Masking is slow, so it is done only for the files that match."""
-        for name in self.paths:
-            if text.lower() in (self._text(name) or "").lower() and (document := self.document(name)):
-                yield document
+        if text is None or not wanted(text):
+            return None
+        return Document(path=name, text=screen(name, text)[0], role="context")
 
     @cached_property
     def _names(self) -> list[str]:
@@ -74,6 +79,35 @@ class Project:
             if self._as_of is None or self.paths[name].lstat().st_mtime <= self._as_of:
                 return read_source(self.paths[name])
         return None
+
+
+def is_data(name: str) -> bool:
+    """Translations, fixtures and the like, which hold many words and explain no behaviour."""
+    return bool(DATA.search(name))
+
+
+def nearest_first(names: Iterable[str], subject: Iterable[str]) -> list[str]:
+    """By how far one must climb from a file of the subject to reach them, then by how far down they are."""
+    climbs: dict[str, int] = {}
+    for path in subject:
+        for steps, folder in enumerate(_folders_above(path)):
+            climbs[folder] = min(steps, climbs.get(folder, steps))
+
+    def distance(name: str) -> tuple[int, int, int]:
+        shared = (
+            (climbs[folder], down) for down, folder in enumerate(_folders_above(name)) if folder in climbs
+        )
+        return name.count("../"), *next(shared, (0, 0))
+
+    return sorted(names, key=distance)
+
+
+def _folders_above(name: str) -> list[str]:
+    folders = []
+    while name.strip("/"):
+        name = posixpath.dirname(name)
+        folders.append(name)
+    return folders
 
 
 def project_around(base: Path, left_out: Collection[Path], within: Path | None = None) -> Project | None:

@@ -1,6 +1,7 @@
 # How each language's syntax tree is read. Unless noted, values are kinds of node in its tree-sitter grammar.
 # `assignments` names the fields that hold the target and the value. `test_case` and `input` are regular
 # expressions: the start of a test, and an expression whose value comes from outside the program.
+# `bindings` is like `assignments`, for the other nodes that define a name: fields, constants and aliases.
 # `private` selects the names of declarations that nothing outside can use, by the noun for them.
 - name: Python
   id: python
@@ -60,11 +61,13 @@
           inside: {inside: {any: [{kind: statement_block}, {kind: program}]}, any: [{kind: lexical_declaration}, {kind: variable_declaration}]}
       function: {kind: identifier, inside: {kind: function_declaration, field: name, inside: {any: [{kind: statement_block}, {kind: program}]}}}
   types: [class_declaration]
+  bindings: {pair: [key, value], field_definition: [property, value]}
 - name: TypeScript
   id: javascript
   grammars: {.ts: typescript, .mts: typescript, .cts: typescript, .tsx: tsx}
   <<: *script
   types: [class_declaration, abstract_class_declaration, interface_declaration, enum_declaration, type_alias_declaration]
+  bindings: {pair: [key, value], public_field_definition: [name, value]}
 - name: Go
   id: go
   grammars: {.go: go}
@@ -83,6 +86,7 @@
     var_spec: [name, value]
     const_spec: [name, value]
     range_clause: [left, right]
+  bindings: {type_alias: [name, type]}
   test_case: '\bfunc (?:Test|Fuzz)(?!Main\b)'
   input: '(?:r|req|request)\.(?:URL|FormValue|PostFormValue|PathValue|Form|PostForm|Header|Body)\b|(?:c|ctx)\.(?:Query|DefaultQuery|QueryParam|Params?|PostForm|FormValue|GetHeader)\("|mux\.Vars\(|chi\.URLParam\(|os\.(?:Args|Stdin)\b|flag\.Args?\('
   private:
@@ -131,6 +135,7 @@
     assignment_expression: [left, right]
     compound_assignment_expr: [left, right]
     for_expression: [pattern, value]
+  bindings: {const_item: [name, value], static_item: [name, value], type_item: [name, type]}
   test_case: '#\[(?:\w+::)?(?:rs)?test\b'
   input: '(?:std::)?(?:env::args|(?:io::)?stdin)\(|(?:req|request)\.(?:match_info|query_string|headers|uri|param)\('
   private:
