@@ -8,6 +8,7 @@ from debate.judges.searching import Searcher
 from debate.protocol.lookup import EXPERIMENTS, LOOKS, Lookup, Query
 from debate.protocol.position import Turn
 from debate.protocol.record import digest
+from debate.protocol.snapshot import Document
 from debate.subject.project import Project
 
 MOST_EXCHANGES = 3
