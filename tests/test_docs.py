@@ -144,7 +144,7 @@ def test_commands_run_in_the_order_of_their_page(page, reader, monkeypatch):
         if arguments[0] in ("arbitrate", "audit") and not Path(".specs").exists():
             run("evaluate", "src/api/users.ts", "--task", "TASK.md")
         done = run(*("latest" if word == "RUN" else word for word in arguments))
-        gated = [edge.FAILED, edge.NEEDS_A_PERSON] * ("--fail-under" in arguments)
+        gated = [edge.FAILED, edge.NEEDS_A_PERSON] if {"--fail-under", "--fail-on"} & {*arguments} else []
         assert done.code in (edge.FINISHED, *gated), f"{shlex.join(arguments)}\n{done.stderr}"
         if ">" in words:
             Path(words[words.index(">") + 1]).write_text(done.stdout, encoding="utf-8")
