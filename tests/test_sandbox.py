@@ -9,6 +9,8 @@ import pytest
 from debate.sandbox import bubblewrap
 from debate.sandbox.exhibit import run_exhibit
 from debate.sandbox.limits import MB, Limits
+from debate.sandbox.reproduction import reproduction_of
+from debate.sandbox.workspace import Workspace
 from tests.conftest import needs_sandbox
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed.")
@@ -23,7 +25,8 @@ time.sleep(8)"""
 
 
 def python(code, files=None, **limits):
-    return run_exhibit("python", code, files or {}, limits=Limits(**limits))
+    workspace = Workspace(files or {})
+    return run_exhibit(reproduction_of("python", code, workspace), workspace, Limits(**limits)).ended
 
 
 @needs_sandbox
@@ -151,10 +154,11 @@ def test_a_python_exhibit_exposes_a_bug(check):
 )
 def test_node_exhibits_import_the_subject(tmp_path, load, language, specifier, files):
     tmp_path.chmod(0o755)
-    (tmp_path / "sum").mkdir()
-    (tmp_path / "sum/index.js").write_text("module.exports = (a, b) => a + b")
+    (tmp_path / "node_modules/sum").mkdir(parents=True)
+    (tmp_path / "node_modules/sum/index.js").write_text("module.exports = (a, b) => a + b")
     code = load.replace("{}", specifier) + "\nconsole.log(add(2, 3))"
-    outcome = run_exhibit(language, code, files, tmp_path)
+    workspace = Workspace(files, tmp_path)
+    outcome = run_exhibit(reproduction_of(language, code, workspace), workspace).ended
     if "needs esbuild" in outcome.detail:
         pytest.skip(outcome.detail)
     assert (outcome.exit_code, outcome.output) == (0, "5\n")

@@ -15,6 +15,7 @@ from debate.bus.report import Report
 from debate.bus.spec_file import dump_spec, read_spec
 from debate.protocol.call import Call, Usage, total_usage
 from debate.protocol.debate import Debate, replay
+from debate.protocol.defect import Exhibit
 from debate.protocol.errors import InputError
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import (
@@ -64,6 +65,14 @@ class Limits(Stored):
 
 class StoredLookup(Stored):
     lookup: Lookup
+
+
+class StoredExhibit(Stored):
+    """One run of a program, on the subject or on the base."""
+
+    exhibit: Exhibit
+    # Such as "exit code 1".
+    ending: str
 
 
 class StoredDocument(Stored):
@@ -309,6 +318,13 @@ class Run:
 
     def publish_lookup(self, turn: Turn, key: str, lookup: Lookup) -> None:
         files.save(self.folder / "lookups" / f"{turn.key}.{key}.json", StoredLookup(lookup=lookup))
+
+    def exhibit(self, turn: Turn, key: str) -> StoredExhibit | None:
+        path = self.folder / "exhibits" / f"{turn.key}.{key}.json"
+        return files.load(path, StoredExhibit) if path.exists() else None
+
+    def publish_exhibit(self, turn: Turn, key: str, exhibit: StoredExhibit) -> None:
+        files.save(self.folder / "exhibits" / f"{turn.key}.{key}.json", exhibit)
 
     def publish_document(self, document: Document) -> str:
         """Add to the snapshot. Returns the digest by which a position refers to it."""

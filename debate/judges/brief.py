@@ -162,6 +162,7 @@ class Brief:
             most_listed=MOST_LISTED,
             limits=lookups,
             exhibits=exhibits,
+            proves=self.request.run_code and self.seeks_defects,
             guide=_exhibit_guide() if self.request.run_code else "",
             quoted=quoted,
         )
@@ -176,6 +177,7 @@ class Brief:
             stances=STANCES,
             beyond=self.listing(self._cited_beyond(reading), LONGEST_LINE_FOUND),
             figure=figure,
+            outcomes=exhibits.OUTCOMES,
             quoted=quoted,
         )
 

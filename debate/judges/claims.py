@@ -2,13 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from debate.judges.brief import Brief
-from debate.protocol.defect import DEFECT_SEVERITIES, MOST_CLAIMS, Claim, DefectSeverity, Review, ReviewAnswer
-from debate.protocol.evidence import AnyCase, Citation, verified
+from debate.judges.exhibits import cited_exhibit, offered
+from debate.protocol.defect import (
+    DEFECT_SEVERITIES,
+    MOST_CLAIMS,
+    Claim,
+    DefectSeverity,
+    Exhibit,
+    Language,
+    Review,
+    ReviewAnswer,
+)
+from debate.protocol.evidence import AnyCase, Citation, Evidence, verified
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.record import Record, not_boolean
 from debate.protocol.spec import Text
@@ -28,12 +38,34 @@ def _percent(value: object) -> object:
     return value.strip().removesuffix("%") if isinstance(value, str) else not_boolean(value)
 
 
+def _program(value: object) -> object:
+    program = value.get("program") if isinstance(value, dict) else value
+    return value if str(program or "").strip() else None
+
+
+class Program(Record):
+    language: Annotated[Language, AnyCase]
+    program: str
+
+
+_PROGRAM_SCHEMA = WithJsonSchema(
+    {
+        "type": "object",
+        "properties": {
+            "language": {"type": "string", "enum": list(get_args(Language))},
+            "program": {"type": "string", "description": "Empty for none."},
+        },
+    }
+)
+
+
 # A model writes fields in this order, so reasons come before conclusions. Some providers refuse a union,
 # so a field that may be null is offered as its other type.
 class Claimed(Record):
     title: Text
     scenario: str = ""
     evidence: list[Citation] = []
+    exhibit: Annotated[Program | None, BeforeValidator(_program), _PROGRAM_SCHEMA] = None
     fix: str = ""
     criterion: Annotated[str | None, WithJsonSchema({"type": "string"})] = None
     severity: Annotated[DefectSeverity, AnyCase]
@@ -94,6 +126,14 @@ def _gist(review: Reviewed) -> Reviewed:
     return review.model_copy(update={"reason": "", "evidence": ()})
 
 
+def _exhibit(claimed: Claimed, evidence: list[Evidence], brief: Brief) -> Exhibit | None:
+    if not brief.request.run_code:
+        return None
+    if claimed.exhibit:
+        return offered(claimed.exhibit.language, claimed.exhibit.program)
+    return cited_exhibit([piece.path for piece in verified(evidence)], brief.documents)
+
+
 def _claim(claimed: Claimed, brief: Brief) -> Claim:
     evidence = [brief.check(citation) for citation in claimed.evidence[:MOST_CITATIONS]]
     named = (claimed.criterion or "").strip().casefold()
@@ -101,6 +141,7 @@ def _claim(claimed: Claimed, brief: Brief) -> Claim:
         **claimed.model_dump(include={"title", "scenario", "fix", "severity"}),
         criterion=next((item for item in brief.spec.shares if item.casefold() == named), None),
         evidence=evidence,
+        exhibit=_exhibit(claimed, evidence, brief),
         seat=brief.turn.seat,
     )
     # A defect lies in the work, never in a judge's own program.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from debate.judges.brief import Brief
-from debate.protocol.defect import Review
+from debate.judges.exhibits import OUTCOMES
+from debate.protocol.defect import Exhibit, Review
 from debate.protocol.evidence import Evidence, verified
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import Answer, Position, Value
@@ -44,6 +45,8 @@ def _assessment(position: Position, brief: Brief) -> Iterator[str]:
         yield from _argument(
             f"{claim.scenario}\nFix: {claim.fix}" if claim.fix else claim.scenario, claim.evidence
         )
+        if claim.exhibit:
+            yield from _exhibit(claim.exhibit)
     for given in position.assessments:
         unsupported = "" if verified(given.evidence) else " (unsupported, not counted)"
         yield f"### {inline(given.criterion)}: {figure(given.score)} of {top}{unsupported}"
@@ -58,6 +61,15 @@ def _assessment(position: Position, brief: Brief) -> Iterator[str]:
         yield from map(cited, answer.evidence)
     if position.unread:
         yield f"Not read, for want of room: {listed(position.unread)}."
+
+
+def _exhibit(exhibit: Exhibit) -> Iterator[str]:
+    if exhibit.command:
+        yield f"Exhibit: save it as {inline(exhibit.path)} and run {inline(exhibit.command)}."
+    yield fenced(exhibit.program)
+    for side, ran in (("On the subject", exhibit.on_subject), ("On the base", exhibit.on_base)):
+        if ran:
+            yield f"{side}, {OUTCOMES[ran.outcome]}:\n\n{fenced(ran.output)}"
 
 
 def _investigation(lookups: Sequence[Lookup], brief: Brief) -> Iterator[str]:

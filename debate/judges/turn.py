@@ -141,4 +141,4 @@ def _assess(brief: Brief, reading: Reading, conversation: Conversation, lookups:
         again = followed_by(prompt, text, render("unsupported.md", lacking=lacking, quoted=quoted))
         withdrawn = [piece for piece in position.evidence if not piece.verified]
         position = settle(again)[0].model_copy(update={"withdrawn": withdrawn})
-    return position
+    return lookups.exhibits.prove(position)

@@ -28,6 +28,8 @@ class ExhibitRun(Record):
     # "error" is any failure other than the exhibit's own assertion, such as an import that is not found.
     outcome: Literal["passed", "assertion_failed", "error", "not_run"]
     output: str
+    # The error is that a module, name or parameter which the exhibit itself asks for does not exist.
+    code_missing: bool = False
 
 
 class Exhibit(Record):
@@ -44,8 +46,8 @@ class Exhibit(Record):
 
     @property
     def proves(self) -> bool:
-        """On the base it may also find nothing to run, since the code that it tests may be new."""
-        new_in_the_change = not self.on_base or self.on_base.outcome in ("passed", "error")
+        """It must pass on the base, unless the code that it tests is not there yet."""
+        new_in_the_change = not self.on_base or self.on_base.outcome == "passed" or self.on_base.code_missing
         return self.on_subject.outcome == "assertion_failed" and new_in_the_change
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, get_args
 
-from debate.protocol.record import Record, Stored
+from pydantic import Field
+
+from debate.protocol.record import Record, Stored, is_empty
 from debate.protocol.text import count
 
 
@@ -145,6 +147,8 @@ class Snapshot(Stored):
     # Figures from static analysis, a line each.
     facts: list[str] = []
     is_diff: bool = False
+    # For a change: each changed file's masked text on the base, or None if it did not exist there.
+    base: dict[str, str | None] = Field(default={}, exclude_if=is_empty)
     tests: SuiteRun | None = None
 
     @cached_property

@@ -76,11 +76,15 @@ def run(
     limits: Limits = DEFAULT_LIMITS,
     read_only: Mapping[str, Path] = {},
     environment: Mapping[str, str] = {},
+    alias: Path | None = None,
 ) -> Outcome:
-    """`read_only` maps a place inside, absolute or relative to the copy, to a file or folder of the host."""
+    """`read_only` maps a place inside, absolute or relative to the copy, to a file or folder of the host.
+
+    `alias` is another path inside that leads to the copy, unless something else is mounted there.
+    """
     if problem := unavailable() or _refusal(files, limits, read_only):
         return Outcome("not_run", detail=problem)
-    return _launch(shutil.which("bwrap") or "bwrap", command, files, limits, read_only, environment)
+    return _launch(shutil.which("bwrap") or "bwrap", command, files, limits, read_only, environment, alias)
 
 
 @cache
@@ -136,6 +140,7 @@ def _launch(
     limits: Limits,
     read_only: Mapping[str, Path],
     environment: Mapping[str, str],
+    alias: Path | None = None,
 ) -> Outcome:
     try:
         with ExitStack() as cleanup:
@@ -146,7 +151,7 @@ def _launch(
             }
             # bwrap dies with the thread that starts it, so this thread also does the waiting.
             process = subprocess.Popen(
-                [*_command_line(bwrap, limits, read_only, environment, **inputs), *command],
+                [*_command_line(bwrap, limits, read_only, environment, alias, **inputs), *command],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -212,6 +217,7 @@ def _command_line(
     limits: Limits,
     read_only: Mapping[str, Path],
     environment: Mapping[str, str],
+    alias: Path | None,
     *,
     archive: int,
     seccomp: int,
@@ -231,6 +237,9 @@ def _command_line(
     line += ["--ro-bind-data", str(hosts), "/etc/hosts"]
     for place, source in zip(read_only, sources, strict=True):
         line += ["--ro-bind", source, str(PurePosixPath(COPY, place))]
+    taken = [Path(COPY, place) for place in (COPY, "/proc", "/dev", "/etc", *_SYSTEM, *read_only)]
+    if alias and not any(alias.is_relative_to(place) or place.is_relative_to(alias) for place in taken):
+        line += ["--symlink", COPY, str(alias)]
     line += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", COPY, "--clearenv"]
     for name, value in {"PATH": PATH, "HOME": "/tmp", "LANG": "C.UTF-8", **environment}.items():
         line += ["--setenv", name, value]

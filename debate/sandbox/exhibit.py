@@ -1,16 +1,19 @@
 """Runs the small program that a judge submits as evidence."""
 
-import ast
 import re
+import shlex
 import shutil
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from debate.sandbox import bubblewrap, toolchains
+from debate.sandbox.bubblewrap import COPY
 from debate.sandbox.limits import DEFAULT_LIMITS, Limits, Outcome
+from debate.sandbox.reproduction import Reproduction
+from debate.sandbox.workspace import Workspace
 
-LANGUAGES = ("python", "javascript", "typescript")
-
+# What judges are told under protocol 1, whose prompts never change.
 GUIDE = (
     "An exhibit is one short Python, JavaScript or TypeScript program, run from the root of a copy of the "
     "subject with no network, no input and no way to install packages. Import the real code by its path "
@@ -19,152 +22,148 @@ GUIDE = (
     "`node:assert`, so that the program fails only if the subject is wrong."
 )
 
-# The subject's configuration could deselect the exhibit's tests.
-_PYTEST = ["-m", "pytest", "-qs", "--tb=short", "-c", "/dev/null", "--rootdir=.", "--noconftest"]
+# A test runner takes a while to start.
+RUNNER_LIMITS = Limits(seconds=60)
 
-_MODULE_SYNTAX = re.compile(r"^\s*(import\s*[\s{*\"']|export[\s{])", re.MULTILINE)
-_NODE_FLAGS = (
-    "--experimental-detect-module",
-    "--experimental-require-module",
-    "--experimental-transform-types",
-)
-
-# Gives an ES module the names of CommonJS, and lets a new Node find files the way TypeScript does.
-_NODE_PRELOAD = r"""
-const modules = require("node:module");
-globalThis.require = modules.createRequire(process.cwd() + "/");
-globalThis.module = { exports: {} };
-globalThis.__dirname = process.cwd();
-modules.registerHooks?.({
-  resolve(name, context, next) {
-    try {
-      return next(name, context);
-    } catch (error) {
-      if (!name.startsWith(".")) throw error;
-      const endings = [".ts", ".js", "/index.ts", "/index.js"].map((ending) => name + ending);
-      for (const guess of [name.replace(/\.([cm]?)js$/, ".$1ts"), ...endings]) {
-        try {
-          return next(guess, context);
-        } catch {}
-      }
-      throw error;
-    }
-  },
-});
-"""
-
-_BUNDLE_THEN_RUN = """
-"$1" "$2" --bundle --platform=node --format=esm --packages=external --target=es2022 \
-    --sourcemap=inline --log-level=error --outfile=.exhibit.mjs || exit
-shift 2
-exec "$@" --enable-source-maps .exhibit.mjs
+_HARNESS = f"{COPY}/.exhibit"
+_EVENTS, _REPORT = "/tmp/exhibit-events", "/tmp/exhibit-report.json"
+_EVENTS_MARK = "\n[exhibit events] "
+_SCRIPT = """
+cd {folder} && {command}
+code=$?
+{afterwards}
+printf %s {mark}
+tr ' ' '\\n' 2>/dev/null <{events} | sort -u
+exit $code
 """
 
 
-def run_exhibit(
-    language: str,
-    code: str,
-    files: Mapping[str, str | bytes],
-    dependencies: Path | None = None,
-    limits: Limits = DEFAULT_LIMITS,
-) -> Outcome:
-    """`dependencies` is the project's node_modules."""
-    if language not in LANGUAGES:
-        return Outcome("not_run", detail=f"{language!r} cannot be run: use one of {', '.join(LANGUAGES)}.")
-    if problem := bubblewrap.unavailable():
-        return Outcome("not_run", detail=problem)
-    # The subject may have a module of the same name.
-    taken = {path.split("/")[0].split(".")[0] for path in files}
-    stem = "exhibit"
-    while stem in taken:
-        stem += "_"
-    if language == "python":
-        return _run_python(stem, code, files, limits)
-    return _run_node(stem, code, files, limits, dependencies, typescript=language == "typescript")
+@dataclass(frozen=True)
+class Trial:
+    ended: Outcome
+    outcome: Literal["passed", "assertion_failed", "error", "not_run"]
+    code_missing: bool = False
 
 
-def _run_python(stem: str, code: str, files: Mapping[str, str | bytes], limits: Limits) -> Outcome:
-    """With this program's own interpreter and packages."""
-    as_tests = _only_defines_tests(code)
+@dataclass(frozen=True)
+class _Launch:
+    command: list[str]
+    mounts: dict[str, Path]
+    environment: dict[str, str]
+    afterwards: tuple[str, ...] = ("true",)
+
+
+def run_exhibit(exhibit: Reproduction, workspace: Workspace, limits: Limits | None = None) -> Trial:
+    launch = bubblewrap.unavailable() or (_python if exhibit.language == "python" else _node)(
+        exhibit, workspace
+    )
+    if isinstance(launch, str):
+        return Trial(Outcome("not_run", detail=launch), "not_run")
+    files = {**workspace.files, workspace.inside(exhibit.path): exhibit.program}
+    for name in ("observe.py", "observe.cjs", "loader.cjs"):
+        files[f".exhibit/{name}"] = (Path(__file__).parent / "harness" / name).read_text("utf-8")
+    script = _SCRIPT.format(
+        folder=shlex.quote(f"./{workspace.inside(exhibit.folder)}"),
+        command=shlex.join(launch.command),
+        afterwards=shlex.join(launch.afterwards),
+        mark=shlex.quote(_EVENTS_MARK),
+        events=_EVENTS,
+    )
+    ended = bubblewrap.run(
+        ["sh", "-c", script],
+        files,
+        limits or (DEFAULT_LIMITS if exhibit.runner == "script" else RUNNER_LIMITS),
+        launch.mounts,
+        launch.environment
+        | {"EXHIBIT_FILE": f"{COPY}/{workspace.inside(exhibit.path)}", "EXHIBIT_EVENTS": _EVENTS},
+        # Editable installs and some links name the project by its absolute path.
+        alias=workspace.top,
+    )
+    return _trial(ended, exhibit)
+
+
+def _trial(ended: Outcome, exhibit: Reproduction) -> Trial:
+    if ended.status == "not_run":
+        return Trial(ended, "not_run")
+    output, marked, events = ended.output.rpartition(_EVENTS_MARK)
+    if not marked:
+        return Trial(ended, "error")
+    ended = replace(ended, output=output)
+    # Whatever the exit code, which `unittest.main(exit=False)` leaves at 0.
+    if "assertion_failed" in events.split():
+        return Trial(ended, "assertion_failed")
+    checked = exhibit.runner == "script" or "passed" in events.split()
+    if ended.exit_code == 0 and checked:
+        return Trial(ended, "passed")
+    return Trial(ended, "error", "code_missing" in events.split())
+
+
+def _python(exhibit: Reproduction, workspace: Workspace) -> _Launch:
+    python, mounts = toolchains.PYTHON, toolchains.python_mounts()
+    folder = f"{COPY}/{workspace.inside(exhibit.folder)}"
     environment = {
-        "PYTHONPATH": f"{bubblewrap.COPY}:{bubblewrap.COPY}/src:{toolchains.PYTHON_PACKAGES}",
+        "PYTHONPATH": f"{folder}:{folder}/src",
         "PYTHONUNBUFFERED": "1",
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         # NumPy would start a thread for each core, and pass the process limit on a large machine.
         "OPENBLAS_NUM_THREADS": "1",
+        "EXHIBIT_PACKAGES": toolchains.PYTHON_PACKAGES,
+        # Our own packages bring plugins that the project does not have.
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
-    command = [str(toolchains.PYTHON), *(_PYTEST if as_tests else []), f"{stem}.py"]
-    return bubblewrap.run(
-        command, {**files, f"{stem}.py": code}, limits, toolchains.python_mounts(), environment
-    )
-
-
-def _only_defines_tests(code: str) -> bool:
-    """As a script, such an exhibit would check nothing and still succeed."""
-    try:
-        statements = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    tests: set[str] = set()
-    used: set[str] = set()
-    for statement in statements:
-        if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            if statement.name.startswith("test"):
-                tests.add(statement.name)
-        elif isinstance(statement, ast.ClassDef):
-            methods = [node.name for node in statement.body if isinstance(node, ast.FunctionDef)]
-            if any(name.startswith("test") for name in methods):
-                tests.add(statement.name)
+    if venv := workspace.site_packages(exhibit.folder):
+        packages = venv[1]
+        python, interpreter = toolchains.find_python(packages.parent.name, outside=workspace.top)
+        mounts |= interpreter | {"/opt/project-packages": packages}
+        if exhibit.runner == "pytest" and not (packages / "pytest").is_dir():
+            environment["EXHIBIT_PACKAGES"] = f"/opt/project-packages:{toolchains.PYTHON_PACKAGES}"
         else:
-            used |= {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    return bool(tests) and not used & (tests | {"__name__"})
+            environment["EXHIBIT_PACKAGES"] = "/opt/project-packages"
+            del environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+    return _Launch([str(python), f"{_HARNESS}/observe.py", exhibit.runner, exhibit.file], mounts, environment)
 
 
-def _run_node(
-    stem: str,
-    code: str,
-    files: Mapping[str, str | bytes],
-    limits: Limits,
-    dependencies: Path | None,
-    *,
-    typescript: bool,
-) -> Outcome:
-    """JavaScript or TypeScript, whichever module style it and the subject use."""
+def _node(exhibit: Reproduction, workspace: Workspace) -> _Launch | str:
+    """Or why it cannot be run."""
     node, flags = toolchains.find_node()
     if node is None:
-        return Outcome("not_run", detail="Node is missing: install it (`apt install nodejs`).")
-    esbuild = shutil.which("esbuild")
-    if typescript and not esbuild and not re.search(r"--(no-)?(experimental-)?strip-types", flags):
-        return Outcome(
-            "not_run", detail="TypeScript needs esbuild (`apt install esbuild`) or Node 22.18 or later."
-        )
+        return "Node is missing: install it (`apt install nodejs`)."
+    mounts = toolchains.node_mounts(node) | workspace.node_folders
+    environment = {"PATH": f"{node.parent}:/usr/bin:/bin", "NO_COLOR": "1", "CI": "true"}
+    observer = f"{_HARNESS}/observe.cjs"
+    command = [str(node), "--no-warnings", "--require", observer]
+    if exhibit.runner in ("vitest", "jest"):
+        runner = workspace.node_program(exhibit.runner, exhibit.folder)
+        if runner is None:
+            return f"{exhibit.runner} is not installed in the project: use node:test or a plain program."
+        options = {
+            "vitest": [
+                "run",
+                "--no-cache",
+                "--reporter=default",
+                "--reporter=json",
+                "--coverage.enabled=false",
+            ],
+            "jest": ["--runInBand", "--forceExit", "--json", "--coverage=false", "--runTestsByPath"],
+        }[exhibit.runner]
+        command += [f"{COPY}/{runner}", *options, exhibit.file, f"--outputFile={_REPORT}"]
+        return _Launch(command, mounts, environment, (str(node), observer, _REPORT))
 
-    mounts = toolchains.node_mounts(node)
-    if dependencies:
-        # Above the copy, where Node still looks, so that it cannot collide with the subject's files.
-        mounts["/tmp/node_modules"] = dependencies
-    command = [str(node), "--no-warnings", "--require", "./.preload.cjs"]
-    command += [flag for flag in _NODE_FLAGS if flag in flags.split()]
-    is_module = _MODULE_SYNTAX.search(code) or re.search(r"\bawait\b|\bimport\.meta\b", code)
-    name = f"{stem}.{'m' if is_module else 'c'}{'ts' if typescript else 'js'}"
-    # Bundling moves __dirname, so plain CommonJS is left to Node.
-    if esbuild and (typescript or any(_needs_bundling(*file) for file in files.items())):
-        name = f"{stem}.{'ts' if typescript else 'js'}"
-        program = Path(esbuild).resolve()
-        # npm's esbuild is a launcher that looks for its binary in a neighbouring package.
-        packages = [folder for folder in program.parents if folder.name == "node_modules"]
-        mounts |= {str(path): path for path in packages[:1] or [program]}
-        command = ["sh", "-c", _BUNDLE_THEN_RUN, "sh", str(program), name, *command]
-    else:
-        command.append(name)
-    environment = {"PATH": f"{node.parent}:/usr/bin:/bin", "NO_COLOR": "1"}
-    return bubblewrap.run(
-        command, {**files, name: code, ".preload.cjs": _NODE_PRELOAD}, limits, mounts, environment
-    )
-
-
-def _needs_bundling(path: str, content: str | bytes) -> bool:
-    if path.endswith((".ts", ".tsx", ".mts", ".cts", ".jsx", ".mjs")):
-        return True
-    text = content if isinstance(content, str) else content.decode(errors="replace")
-    return path.endswith(".js") and bool(_MODULE_SYNTAX.search(text))
+    if exhibit.compiled:
+        if esbuild := shutil.which("esbuild"):
+            program = Path(esbuild).resolve()
+            # npm's esbuild is a launcher that looks for its binary in a neighbouring package.
+            packages = [folder for folder in program.parents if folder.name == "node_modules"]
+            mounts |= {str(path): path for path in packages[:1] or [program]}
+            environment["EXHIBIT_ESBUILD"] = str(program)
+        elif exhibit.language == "typescript" and not re.search(
+            r"--(no-)?(experimental-)?strip-types", flags
+        ):
+            return "TypeScript needs esbuild (`apt install esbuild`) or Node 22.18 or later."
+        command += ["--enable-source-maps", "--require", f"{_HARNESS}/loader.cjs"]
+        if exhibit.path.endswith(".mts"):
+            # Any --import makes Node start the program as a module, whatever its ending.
+            command += ["--import", "node:module"]
+    if exhibit.runner == "node:test":
+        for reporter in ("spec", observer):
+            command += [f"--test-reporter={reporter}", "--test-reporter-destination=stdout"]
+    return _Launch([*command, exhibit.file], mounts, environment)

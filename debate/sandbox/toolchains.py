@@ -41,6 +41,23 @@ def python_mounts() -> dict[str, Path]:
     return shown | {str(PYTHON): PYTHON, PYTHON_PACKAGES: Path(sysconfig.get_path("purelib"))}
 
 
+def find_python(name: str, outside: Path | None) -> tuple[Path, dict[str, Path]]:
+    """An interpreter such as python3.12 from the user's PATH, else our own, and what to mount for it.
+
+    Never the one that a virtual environment names, which could be any file of the host.
+    """
+    found = shutil.which(name)
+    if name == f"python3.{sys.version_info.minor}" or not found:
+        return PYTHON, {}
+    python = Path(found).resolve()
+    libraries = python.parent.parent / "lib"
+    if (outside and Path(found).absolute().is_relative_to(outside)) or not (
+        libraries / name / "os.py"
+    ).exists():
+        return PYTHON, {}
+    return python, {str(path): path for path in (python, libraries)}
+
+
 def find_node() -> tuple[Path | None, str]:
     """The real binary, since PATH may hold a version manager's shim, and the flags that it knows."""
     found = shutil.which("node")

@@ -44,6 +44,7 @@ class Collector:
         self.root = root.resolve()
         self.documents: dict[str, Document] = {}
         self.skipped: list[Skipped] = []
+        self.base: dict[str, str | None] = {}
         self._findings: list[Finding] = []
         self._digests: dict[str, str] = {}
         self._size = 0
@@ -100,6 +101,7 @@ class Collector:
             documents=[self.documents[name] for name in sorted(self.documents)],
             skipped=self.skipped,
             is_diff=is_diff,
+            base=self.base,
             findings=sorted(self._findings, key=lambda finding: (finding.path, finding.line)),
         )
         content = repr((sorted(self._digests.items()), [document.changed for document in snapshot.documents]))
@@ -124,16 +126,19 @@ def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collecti
     collector, removals = Collector(root), []
     base, names = diff.base_of(root, ref), sorted(collector.name(path) for path in paths)
     whole_checkout = collector.name(checkout_of(root) or root)
-    for relative, before in diff.earlier_texts(root, base, names or [whole_checkout]).items():
+    for relative, earlier in diff.earlier_texts(root, base, names or [whole_checkout]).items():
         path = Path(os.path.normpath(collector.root / relative))
         behind_link, name = real_path(path.parent) != path.parent, collector.name(path)
         if behind_link or is_generated(path) or any(map(real_path(path).is_relative_to, left_out)):
             continue
         after = (collector.read_found(path) if os.path.lexists(path) else None) or ""
+        before = earlier or ""
         if after == before:
             continue
+        masked_before = screen(name, before)[0]
+        collector.base[name] = None if earlier is None else masked_before
         # Compared unmasked, or a live key that replaces a placeholder would be no change.
-        changed, removed = diff.compare(name, before, after, screen(name, before)[0])
+        changed, removed = diff.compare(name, before, after, masked_before)
         if after:
             collector.add(name, after)
             collector.documents[name] = Document(

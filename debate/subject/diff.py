@@ -25,8 +25,8 @@ def base_of(folder: Path, ref: str) -> str:
     return commit
 
 
-def earlier_texts(folder: Path, base: str, limits: Sequence[str]) -> dict[str, str]:
-    """For each path that differs from `base`, its text there: empty for a new file."""
+def earlier_texts(folder: Path, base: str, limits: Sequence[str]) -> dict[str, str | None]:
+    """For each path that differs from `base`, its text there: None for a new file."""
     blobs = {}
     for entry in git_list(folder, "ls-tree", "-r", "-z", "--long", base, "--", *limits):
         details, _, name = entry.partition("\t")
@@ -34,12 +34,12 @@ def earlier_texts(folder: Path, base: str, limits: Sequence[str]) -> dict[str, s
         blobs[name] = blob if mode.startswith("100") and int(size) <= LARGEST_FILE_BYTES else None
     present = git_list(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *limits)
 
-    texts = {}
+    texts: dict[str, str | None] = {}
     for name in sorted({*blobs, *present}):
         if NEVER_JUDGED.intersection(name.split("/")):
             continue
         if name not in blobs:
-            texts[name] = ""
+            texts[name] = None
         elif (known := blobs[name]) and not _holds(folder / name, known):
             texts[name] = ""
             with suppress(UnreadableError):

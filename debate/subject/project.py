@@ -57,6 +57,9 @@ class Project:
             found = []
         return dict(sorted((name_from(self.base, path), path) for path in found if not is_generated(path)))
 
+    def widened(self, root: Path) -> "Project":
+        return Project(root, self.base, self._left_out, self._as_of)
+
     def neighbours(self, name: str) -> list[str]:
         names = self._names
         start = max(0, min(bisect_left(names, name) - MOST_NEIGHBOURS // 2, len(names) - MOST_NEIGHBOURS))
