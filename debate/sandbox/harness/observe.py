@@ -18,7 +18,9 @@ from typing import Any, Callable  # noqa: UP035
 
 EXHIBIT = os.environ["EXHIBIT_FILE"]
 # These raise on behalf of their caller.
-HELPERS = re.compile(r"(unittest|_pytest|pytest_mock|numpy\.testing|pandas\._testing|django\.test|importlib)\b")
+HELPERS = re.compile(
+    r"(unittest|_pytest|pytest_mock|numpy\.testing|pandas\._testing|django\.test|importlib)\b"
+)
 MISSING = re.compile(
     r"(Import|ModuleNotFound)Error|AttributeError: (?!'NoneType').* has no attribute|TypeError: .*\(\) .*argument"
 )
