@@ -1,9 +1,12 @@
 """What is still contested, and what a ruling on it would do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
-from debate.account.result import verdict_text
+from debate.account.disputes import RulingAccount
+from debate.account.examination import ArguedDefect, read_examination
+from debate.account.labels import names_for_labels, relabelled
+from debate.account.result import read_result, verdict_text
 from debate.account.run import question_of, result_under
 from debate.bus.run import Run
 from debate.protocol.debate import Stand
@@ -12,6 +15,7 @@ from debate.protocol.ranking import Entry
 from debate.protocol.record import Record, Stored
 from debate.protocol.result import Result
 from debate.protocol.text import figure
+from debate.protocol.v2.examination import standing_reviews
 from debate.ranking.ranking import Ranking
 
 
@@ -21,6 +25,8 @@ class Effect(Record):
     value: Value
     total: float | None
     outcome: str
+    # What to give as --score.
+    ruling: str = ""
 
 
 class Contested(Record):
@@ -29,11 +35,13 @@ class Contested(Record):
     item: str
     question: str
     cause: str
-    # The lowest and the highest stand.
+    # The lowest and the highest stand or, on a defect, each judge who refutes or confirms it.
     sides: list[Stand]
     effects: list[Effect]
     # Whether it could change a place or the verdict.
     decisive: bool
+    # If the item is a defect's id.
+    defect: ArguedDefect | None = None
 
 
 class ContestedList(Stored):
@@ -59,14 +67,51 @@ def read_contested(target: Run | Ranking, entry: str | None = None, item: str | 
     return ContestedList(run=target.name, contested=wanted, rulings=rulings)
 
 
+def read_made(target: Run | Ranking, rulings: Sequence[Ruling]) -> list[RulingAccount]:
+    """Rulings that were just entered, as their runs tell them."""
+    runs = [target] if isinstance(target, Run) else [target.run(e.run) for e in target.entries if e.run]
+    results = [run.result() for run in runs if any(ruling in rulings for ruling in run.rulings())]
+    return [
+        account
+        for result in results
+        for ruling, account in zip(result.rulings, read_result(result).rulings, strict=True)
+        if ruling in rulings
+    ]
+
+
 def _contested(run: Run, entry: Entry | None, ranking: Ranking | None) -> Iterator[Contested]:
     debate, now = run.debate(), datetime.now(UTC)
     spec = debate.spec
 
-    def result_with(rulings: list[Ruling]) -> Result:
-        return result_under(run, debate, debate.rulings + rulings)
+    def effect(item: str, value: Value, accepted: bool = False) -> Effect:
+        ruling = Ruling(item=item, value=value, accepted=accepted, by="", at=now, reason="")
+        return _effect(ruling, result_under(run, debate, [*debate.rulings, ruling]), entry, ranking)
 
-    result = result_with([])
+    result, label = result_under(run, debate, debate.rulings), entry.label if entry else None
+    names = names_for_labels(result)
+    for defect, argued in zip(
+        result.defects, read_examination(result, label or result.subject, []), strict=True
+    ):
+        if not (defect.blocks and defect.status == "contested"):
+            continue
+        effects = [effect(defect.id, False), effect(defect.id, True), effect(defect.id, True, accepted=True)]
+        sides = [
+            Stand(seat=r.seat, value=r.answer == "confirm", reason=r.reason, evidence=r.evidence)
+            for r in standing_reviews(defect)
+            if r.answer != "unsure"
+        ]
+        yield Contested(
+            entry=label,
+            run=run.name,
+            item=defect.id,
+            question=f"Is this {defect.severity} defect at {defect.place} real? {defect.title}",
+            cause=argued.standing,
+            sides=relabelled(sorted(sides, key=lambda side: side.value), names),
+            effects=effects,
+            decisive=effects[0].outcome != effects[1].outcome,
+            defect=argued,
+        )
+
     causes = {c.id: "not every judge gave a counted score" for c in result.criteria if not c.resolved}
     causes |= {dispute.item: dispute.outcome for dispute in result.open_disputes}
     causes |= {
@@ -82,38 +127,33 @@ def _contested(run: Run, entry: Entry | None, ranking: Ranking | None) -> Iterat
         values: list[Value] = [False, True]
         if item in spec.shares:
             values = [held[0], held[-1]] if held[1:] else [float(spec.scale.min), float(spec.scale.max)]
-        effects = [
-            _effect(
-                value, result_with([Ruling(item=item, value=value, by="", at=now, reason="")]), entry, ranking
-            )
-            for value in values
-        ]
+        effects = [effect(item, value) for value in values]
+        sides = [next(s for s in stands if s.value == value) for value in dict.fromkeys(held[:1] + held[-1:])]
         yield Contested(
-            entry=entry.label if entry else None,
+            entry=label,
             run=run.name,
             item=item,
             question=question_of(spec, item),
             cause=cause,
-            sides=[
-                next(s for s in stands if s.value == value) for value in dict.fromkeys(held[:1] + held[-1:])
-            ],
+            sides=relabelled(sides, names),
             effects=effects,
             decisive=effects[0].outcome != effects[1].outcome,
         )
 
 
-def _effect(value: Value, result: Result, entry: Entry | None, ranking: Ranking | None) -> Effect:
+def _effect(ruling: Ruling, result: Result, entry: Entry | None, ranking: Ranking | None) -> Effect:
+    value, word = ruling.value, "accept" if ruling.accepted else figure(ruling.value)
     if not (entry and ranking):
-        return Effect(value=value, total=result.score, outcome=verdict_text(result.verdict))
+        return Effect(value=value, total=result.score, outcome=verdict_text(result.verdict), ruling=word)
     others = [other for other in ranking.contenders() if other.label != entry.label]
     own = ranking.contender_of(entry, result)
     places = ranking.standings([*others, own] if own else others).places
     place = next((place for place in places if place.label == entry.label), None)
     leaders = " and ".join(each.label for each in places if each.place == 1)
     outcome = f"place {figure(place.place if place else None)}, with {leaders} first"
-    return Effect(value=value, total=place.total if place else None, outcome=outcome)
+    return Effect(value=value, total=place.total if place else None, outcome=outcome, ruling=word)
 
 
 def _swing(contested: Contested) -> float:
-    low, high = (effect.total or 0 for effect in contested.effects)
+    low, high = (effect.total or 0 for effect in contested.effects[:2])
     return abs(high - low)

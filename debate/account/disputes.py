@@ -1,10 +1,11 @@
 """Disputes and rulings in words. It needs only what a result or a saved board holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from debate.protocol.debate import Move, Stand
+from debate.protocol.defect import Decision, Defect
 from debate.protocol.evidence import Evidence
 from debate.protocol.position import Ruling, Value, seat_name
 from debate.protocol.result import Dispute
@@ -77,16 +78,25 @@ class DisputeAccount:
         return self.state == "open"
 
 
-def read_rulings(rulings: Sequence[Ruling], effects: Sequence[str] = ()) -> list[RulingAccount]:
+def read_rulings(
+    rulings: Sequence[Ruling],
+    effects: Sequence[str] = (),
+    defects: Sequence[Defect] = (),
+    names: Mapping[str, str] | None = None,
+) -> list[RulingAccount]:
     """Oldest first. `effects` has one sentence for each ruling, if they are known."""
+    ids = {name: d.id for d in defects for name in (d.id, *(claim.lead for claim in d.claims)) if name}
+    items = [ids.get(ruling.item, ruling.item) for ruling in rulings]
     accounts = []
-    for index, ruling in enumerate(rulings):
-        by = f"{ruling.by} (a model)" if ruling.by_model else ruling.by
-        headline = f"{by} ruled {ruling.item} {figure(ruling.value)} on {ruling.at:%Y-%m-%d at %H:%M}"
-        in_force = all(later.item != ruling.item for later in rulings[index + 1 :])
+    for index, (item, ruling) in enumerate(zip(items, rulings, strict=True)):
+        by, name = author(ruling), (names or {}).get(item, item)
+        headline = f"{by} ruled {name} {figure(ruling.value)} on {ruling.at:%Y-%m-%d at %H:%M}"
+        if item in ids:
+            headline = _decided(item, ruling.decision(run=""))
+        in_force = item not in items[index + 1 :]
         accounts.append(
             RulingAccount(
-                item=ruling.item,
+                item=item,
                 by=by,
                 headline=headline if in_force else f"{headline} (superseded)",
                 reason=ruling.reason,
@@ -96,6 +106,23 @@ def read_rulings(rulings: Sequence[Ruling], effects: Sequence[str] = ()) -> list
             )
         )
     return accounts
+
+
+def read_decision(defect: str, decision: Decision) -> RulingAccount:
+    """A ruling that was made in an earlier run."""
+    return RulingAccount(
+        item=defect,
+        by=author(decision),
+        headline=_decided(defect, decision),
+        reason=decision.reason,
+        evidence=[],
+        in_force=True,
+        effect=f"It was made in {decision.run}, and holds while this line stands.",
+    )
+
+
+def author(ruling: Ruling | Decision) -> str:
+    return f"{ruling.by} (a model)" if ruling.by_model else ruling.by
 
 
 def read_disputes(disputes: Sequence[Dispute], rulings: Sequence[RulingAccount]) -> list[DisputeAccount]:
@@ -123,6 +150,8 @@ def read_move(move: Move) -> MoveAccount:
     if move.before is not None:
         change = f"from {figure(move.before)} {change}"
     action = f"moved {change}" if move.accepted else f"was refused a move {change}, having no verified quote"
+    if move.nothing_new:
+        action += ", with no evidence new to that judge"
     return MoveAccount(
         headline=f"{seat_name(move.seat)} {action}",
         reason=move.reason,
@@ -130,6 +159,12 @@ def read_move(move: Move) -> MoveAccount:
         round=round_name(move.round),
         accepted=move.accepted,
     )
+
+
+def _decided(defect: str, decision: Decision) -> str:
+    severity = f" as {decision.severity}" if decision.severity else ""
+    when = f"{decision.at:%Y-%m-%d at %H:%M}"
+    return f"{author(decision)} {decision.status} defect {defect}{severity} on {when}"
 
 
 def _read_dispute(dispute: Dispute, rulings: list[RulingAccount]) -> DisputeAccount:

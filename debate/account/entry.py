@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from debate.account.defects import DefectAccount
 from debate.account.disputes import DisputeAccount, RulingAccount
 from debate.protocol.position import Mark
 from debate.protocol.result import Remark
@@ -109,6 +110,8 @@ class Entry:
     # Codes other than the integrity flag, such as `prompting_skill_unscored`.
     flags: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
+    # Those that matter.
+    defects: list[DefectAccount] = field(default_factory=list)
     discussion: Discussion | None = None
     submission: Submission = field(default_factory=Submission)
     implementation: Implementation | None = None

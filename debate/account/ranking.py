@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from debate.account.defects import quoted_once, read_defect
 from debate.account.disputes import read_disputes, read_rulings
 from debate.account.entry import Cell, Discussion, Entry, Implementation, Submission
 from debate.comparison.result import Comparison, Repo
@@ -240,6 +241,7 @@ def _implementation(comparison: Comparison, repo: Repo, result: Result | None) -
             for name, given in dimensions.items()
         },
         facts=repo.facts,
+        defects=quoted_once([read_defect(defect, repo.run) for defect in repo.defects]),
         discussion=_discussion(result) if result else None,
         implementation=Implementation(repo.path, repo.run, repo.requirements, repo.unread, _overview(repo)),
     )

@@ -1,10 +1,12 @@
 """What a run concluded, in words. It needs only the result, since a service's client has nothing else."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from debate.account.defects import DefectAccount, DefectsAccount, by_finding, read_defects
 from debate.account.disputes import DisputeAccount, RulingAccount, read_disputes, read_rulings
+from debate.account.labels import names_for_labels, relabelled
 from debate.protocol.position import SEATS, Mark
 from debate.protocol.request import Seat
 from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Remark, Result, Status, Verdict
@@ -62,6 +64,8 @@ class StandingFinding:
     finding: Finding
     # The program's message, with what the judges who confirmed it added.
     message: str
+    # The id of the defect that it became, if it did.
+    defect: str | None
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,16 @@ class ResultAccount:
     panel: list[Seat]
     usage: str
     digest: str
+    # None where no defects were sought.
+    defects: DefectsAccount | None = None
+
+    @property
+    def first_place(self) -> str:
+        """Where to start fixing, or nothing."""
+        firsts: Sequence[DefectAccount | Finding | Remark] = self.weaknesses
+        if self.defects:
+            firsts = self.defects.first or self.defects.first_findings
+        return f"{firsts[0].path}:{firsts[0].line}" if firsts else ""
 
     @property
     def open_disputes(self) -> list[DisputeAccount]:
@@ -126,7 +140,46 @@ class ResultAccount:
 
 
 def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAccount:
-    rulings = read_rulings(result.rulings, ruling_effects)
+    names = names_for_labels(result)
+    account = _read_scores(result, read_rulings(result.rulings, ruling_effects, result.defects, names))
+    return relabelled(_with_defects(account, result), names) if result.sought_defects else account
+
+
+def verdict_text(verdict: str) -> str:
+    return verdict.replace("_", " ")
+
+
+def _with_defects(account: ResultAccount, result: Result) -> ResultAccount:
+    """What is told as a defect is not told again as a weakness, a lead or a notice."""
+    became = by_finding(result.defects)
+    findings = [
+        each.finding
+        for each in account.findings
+        if each.finding.severity != "low" and not each.defect and each.finding not in account.notices
+    ]
+    defects = read_defects(result, findings)
+    shown, places = {d.id for d in defects.first}, {(d.path, d.line) for d in result.defects}
+    claimed = {claim.lead for defect in result.defects for claim in defect.claims}
+    listed = set(map(_identity, defects.first_findings))
+    claimed |= {lead.id for lead in result.leads if _identity(lead) in listed}
+
+    def untold(notices: Sequence[Finding]) -> list[Finding]:
+        return [each for each in notices if became.get((each.path, each.line, each.rule)) not in shown]
+
+    unexamined = not any(defect.examined for defect in defects.every) and not account.open_disputes
+    if result.status == "unresolved" and unexamined and any(defect.blocks for defect in defects.first):
+        account = replace(account, status_text="not cross-examined", status_title="Not cross-examined")
+    return replace(
+        account,
+        defects=defects,
+        weaknesses=[w for w in result.weaknesses if not w.rule and (w.path, w.line) not in places],
+        leads=[lead for lead in account.leads if lead.id not in claimed],
+        notices=untold(account.notices),
+        other_notices=untold(account.other_notices),
+    )
+
+
+def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
     ruled_by = {ruling.item: ruling.by for ruling in rulings if ruling.in_force}
     leads = {_identity(lead) for lead in result.leads}
     debated = f" after {count(result.rounds, 'round')} of debate" if result.rounds else ", with no debate"
@@ -170,10 +223,6 @@ def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAcc
     )
 
 
-def verdict_text(verdict: str) -> str:
-    return verdict.replace("_", " ")
-
-
 def _missing_score(criterion: CriterionResult) -> str:
     seats = [str(seat) for seat, score in zip(SEATS, criterion.scores, strict=True) if score is None]
     judges = "judge" if len(seats) == 1 else "judges"
@@ -215,7 +264,7 @@ def _read_lead(lead: LeadResult, ruled_by: str | None) -> LeadAccount:
 def _standing_findings(result: Result) -> list[StandingFinding]:
     dismissed = {_identity(lead) for lead in result.leads if lead.dismissed}
     confirmed = {(each.path, each.line, each.rule): each for each in result.weaknesses if each.seats}
-    standing = []
+    became, standing = by_finding(result.defects), []
     for finding in result.findings:
         if _identity(finding) in dismissed:
             continue
@@ -224,7 +273,9 @@ def _standing_findings(result: Result) -> list[StandingFinding]:
             if remark.note != finding.message:
                 message += f" {remark.note}"
             message += f" ({remark.source})"
-        standing.append(StandingFinding(finding, message))
+        standing.append(
+            StandingFinding(finding, message, became.get((finding.path, finding.line, finding.rule)))
+        )
     return standing
 
 

@@ -7,7 +7,9 @@ from itertools import pairwise
 from pydantic import Field
 
 from debate.account.disputes import DisputeAccount, RulingAccount, Statement, holding, read_move
-from debate.account.result import ResultAccount, read_result
+from debate.account.examination import ArguedDefect, ClaimAccount, grouped, read_claim, read_examination
+from debate.account.labels import names_for_labels, relabelled
+from debate.account.result import ResultAccount, read_result, verdict_text
 from debate.bus.run import Run
 from debate.protocol.debate import Debate, Round
 from debate.protocol.evidence import Evidence
@@ -86,6 +88,9 @@ class RunAccount:
     # The result as stored, for JSON and exports.
     record: Result
     result: ResultAccount
+    defects: list[ArguedDefect]
+    # Claims with no verified citation.
+    dropped: list[ClaimAccount]
     disputes: list[ArguedDispute]
     agreed: list[AgreedScore]
     # Those on items that were never in dispute.
@@ -96,20 +101,27 @@ class RunAccount:
     # The snapshot, the files that were looked up, and the exhibits.
     documents: Mapping[str, Document]
 
+    @property
+    def other_defects(self) -> dict[str, list[ArguedDefect]]:
+        return grouped(self.defects)
+
 
 def read_run(run: Run, record: Result, label: str) -> RunAccount:
     debate = run.debate()
     result, documents = read_result(record, _ruling_effects(run, debate)), run.documents(debate)
     disputed = {dispute.item for dispute in result.disputes}
+    told, names = disputed | {defect.id for defect in record.defects}, names_for_labels(record)
     return RunAccount(
         label=label,
         task=run.request.task,
         spec=debate.spec,
         record=record,
         result=result,
-        disputes=[_argued(dispute, debate, record, documents) for dispute in result.disputes],
-        agreed=[_agreed(criterion, debate) for criterion in result.criteria if criterion.id not in disputed],
-        other_rulings=[ruling for ruling in result.rulings if ruling.item not in disputed],
+        defects=read_examination(record, label, result.rulings),
+        dropped=[read_claim(claim) for claim in record.dropped_claims],
+        disputes=relabelled([_argued(each, debate, record, documents) for each in result.disputes], names),
+        agreed=relabelled([_agreed(c, debate) for c in result.criteria if c.id not in disputed], names),
+        other_rulings=[ruling for ruling in result.rulings if ruling.item not in told],
         scores={item: _series(debate, {item: 1.0}) for item in debate.spec.shares},
         totals=_series(debate, debate.spec.shares),
         documents=documents,
@@ -149,6 +161,10 @@ def _ruling_effects(run: Run, debate: Debate) -> list[str]:
             for old, new in zip(before.criteria, after.criteria, strict=True)
             if old.score != new.score
         ]
+        if after.sought_defects and before.verdict != after.verdict:
+            changes.append(
+                f"the verdict from {verdict_text(before.verdict)} to {verdict_text(after.verdict)}"
+            )
         effects.append(f"It changed {' and '.join(changes) or 'no score'}.")
     return effects
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from debate.account.examination import ArguedDefect, ClaimAccount
+from debate.account.labels import names_for_labels, relabelled
 from debate.account.run import Argument, Exhibit, RunAccount, cited_exhibits, read_run
 from debate.bus import files
 from debate.bus.run import Run
@@ -50,6 +52,11 @@ class AuditedDispute(Dispute):
     rulings: list[Ruling]
 
 
+class DroppedClaim(ClaimAccount):
+    entry: str
+    run: str
+
+
 class Audit(Stored):
     """What `audit --json` prints."""
 
@@ -59,6 +66,8 @@ class Audit(Stored):
     # Those on items that were never in dispute.
     other_rulings: list[Ruling]
     lookups: list[Lookup]
+    defects: list[ArguedDefect] = []
+    dropped_claims: list[DroppedClaim] = []
 
 
 class Exchange(Call):
@@ -106,8 +115,9 @@ def narrowed(trail: Trail, filters: Filters) -> Trail:
     if filters.entry and not runs:
         labels = ", ".join(run.label for run in trail.runs)
         raise InputError(f"No judged entry is called '{filters.entry}'; there are {labels}.")
-    if filters.criterion and runs and all(filters.criterion not in run.spec.items for run in runs):
-        known = ", ".join(runs[0].spec.shares)
+    ids = [defect.id for run in runs for defect in run.defects]
+    if runs and filters.criterion not in (None, *ids, *(item for run in runs for item in run.spec.items)):
+        known = ", ".join([*runs[0].spec.shares, *ids[:20]])
         raise InputError(f"'{filters.criterion}' is not in the spec; choose from {known}.")
     return replace(trail, runs=[_narrowed_run(run, filters) for run in runs])
 
@@ -115,14 +125,21 @@ def narrowed(trail: Trail, filters: Filters) -> Trail:
 def audit_document(trail: Trail) -> Audit:
     other_rulings = []
     for run in trail.runs:
-        items = {ruling.item for ruling in run.other_rulings}
-        other_rulings += [ruling for ruling in run.record.rulings if ruling.item in items]
+        items = {each.item for each in run.other_rulings} | {defect.id for defect in run.defects}
+        told = zip(run.record.rulings, run.result.rulings, strict=True)
+        other_rulings += [ruling for ruling, account in told if account.item in items]
     return Audit(
         run=trail.name,
         digest=trail.digest,
         disputes=[dispute for run in trail.runs for dispute in _audited_disputes(run)],
         other_rulings=other_rulings,
         lookups=[lookup for run in trail.runs for lookup in run.record.lookups],
+        defects=[defect for run in trail.runs for defect in run.defects],
+        dropped_claims=[
+            DroppedClaim(**dict(claim), entry=run.label, run=run.record.run)
+            for run in trail.runs
+            for claim in run.dropped
+        ],
     )
 
 
@@ -148,13 +165,37 @@ def _narrowed_run(run: RunAccount, filters: Filters) -> RunAccount:
             arguments = [each for each in dispute.arguments if filters.judge in (None, each.seat)]
             exhibits = cited_exhibits(arguments, run.record, run.documents)
             disputes.append(replace(dispute, arguments=arguments, exhibits=exhibits))
+    result = replace(run.result, leads=[lead for lead in run.result.leads if wanted(lead.id)])
+    if result.defects and filters != Filters(entry=filters.entry):
+        result = replace(result, defects=replace(result.defects, findings=[]))
+    dropped = zip(run.record.dropped_claims, run.dropped, strict=True)
     return replace(
         run,
-        result=replace(run.result, leads=[lead for lead in run.result.leads if wanted(lead.id)]),
+        result=result,
+        defects=_narrowed_defects(run, filters),
+        dropped=[
+            account
+            for claim, account in dropped
+            if filters.criterion in (None, claim.criterion)
+            and filters.judge in (None, claim.seat)
+            and not filters.unresolved
+        ],
         disputes=disputes,
         agreed=[score for score in run.agreed if wanted(score.criterion.id)],
         other_rulings=[ruling for ruling in run.other_rulings if wanted(ruling.item)],
     )
+
+
+def _narrowed_defects(run: RunAccount, filters: Filters) -> list[ArguedDefect]:
+    kept = []
+    for record, defect in zip(run.record.defects, run.defects, strict=True):
+        names = (None, defect.id, defect.criterion, *(claim.lead for claim in record.claims))
+        claims = [claim for claim in defect.claims if filters.judge in (None, claim.seat)]
+        reviews = [review for review in defect.reviews if filters.judge in (None, review.seat)]
+        is_wanted = filters.criterion in names and (defect.status == "contested" or not filters.unresolved)
+        if is_wanted and (claims or reviews):
+            kept.append(defect.model_copy(update={"claims": claims, "reviews": reviews}))
+    return kept
 
 
 def _audited_disputes(run: RunAccount) -> list[AuditedDispute]:
@@ -169,6 +210,6 @@ def _audited_disputes(run: RunAccount) -> list[AuditedDispute]:
             exhibits=argued[dispute.item].exhibits,
             rulings=[ruling for ruling in run.record.rulings if ruling.item == dispute.item],
         )
-        for dispute in run.record.disputes
+        for dispute in relabelled(run.record.disputes, names_for_labels(run.record))
         if dispute.item in argued
     ]

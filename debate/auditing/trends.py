@@ -6,6 +6,7 @@ from statistics import fmean
 
 from debate.bus.run import Run
 from debate.protocol.debate import Debate
+from debate.protocol.defect import Defect, DefectSeverity, DefectStatus
 from debate.protocol.errors import InputError
 from debate.protocol.evidence import occurs, squeeze
 from debate.protocol.position import SEATS
@@ -20,17 +21,47 @@ class Pair(Record):
     after: float | None
 
 
+class ListedDefect(Record):
+    id: str
+    title: str
+    severity: DefectSeverity
+    status: DefectStatus
+    examined: bool
+    path: str
+    line: int
+    code: str
+
+
+class DefectChanges(Record):
+    new: list[ListedDefect] = []
+    still_there: list[ListedDefect] = []
+    # Only those that the later run says were fixed.
+    fixed: list[ListedDefect] = []
+    # The later run holds that they were never real.
+    refuted: list[ListedDefect] = []
+    # The later run does not have them, so they may well still be there.
+    not_looked_at: list[ListedDefect] = []
+
+
 class Change(Stored):
     before: str
     after: str
     verdicts: tuple[str, str]
     total: Pair
     criteria: list[Pair]
-    # Weaknesses whose quoted code is no longer there, and those that were not cited before.
+    defects: DefectChanges = DefectChanges()
+    # Weaknesses whose quote is no longer in a file that was read again, which does not make them fixed,
+    # and those that were not cited before.
     gone: list[Remark]
     new: list[Remark]
     # Differences other than the subject's, which may account for a change in score.
     caveats: list[str]
+
+    def apart_from_defects(self, remarks: Iterable[Remark]) -> list[Remark]:
+        lines = [(defect.path, squeeze(defect.code)) for _, listed in self.defects for defect in listed]
+        return [
+            r for r in remarks if not any(r.path == path and squeeze(r.quote) in code for path, code in lines)
+        ]
 
 
 def change(one: Run, other: Run) -> Change:
@@ -45,6 +76,7 @@ def change(one: Run, other: Run) -> Change:
         "The subjects have different names.": before.subject != after.subject,
     }
     now = later.documents(later.debate())
+    read = now.keys() - {span.path for span in after.unread}
     return Change(
         before=earlier.name,
         after=later.name,
@@ -54,10 +86,28 @@ def change(one: Run, other: Run) -> Change:
             Pair(id=item, before=scores[0].get(item), after=scores[1].get(item))
             for item in scores[0] | scores[1]
         ],
-        gone=[remark for remark in before.weaknesses if not occurs(remark.quote, now.values())],
+        defects=_defect_changes(before, after),
+        gone=[r for r in before.weaknesses if r.path in read and not occurs(r.quote, now.values())],
         new=[remark for remark in after.weaknesses if not _cited_in(remark, before)],
         caveats=[caveat for caveat, holds in differences.items() if holds],
     )
+
+
+def _defect_changes(before: Result, after: Result) -> DefectChanges:
+    earlier = {defect.id: defect for defect in before.defects if defect.status != "refuted"}
+    lists = defaultdict(list)
+    for defect in after.defects:
+        was_there = earlier.pop(defect.id, None)
+        if defect.status != "refuted":
+            lists["still_there" if was_there else "new"].append(_listed(defect))
+        elif was_there:
+            lists["fixed" if defect.since == "fixed" else "refuted"].append(_listed(defect))
+    return DefectChanges(**lists, not_looked_at=[_listed(defect) for defect in earlier.values()])
+
+
+def _listed(defect: Defect) -> ListedDefect:
+    told = defect.model_dump(include=set(ListedDefect.model_fields))
+    return ListedDefect(**told, examined=bool(defect.reviews or defect.ruling))
 
 
 def _cited_in(remark: Remark, result: Result) -> bool:

@@ -31,14 +31,14 @@ if TYPE_CHECKING:
 def arbitrate(
     run: str | None, score: str | None, arbiter: str | None, only_list: bool, as_json: bool, **flags: Any
 ) -> None:
-    """List contested scores, most important first, and settle them.
+    """List contested defects and scores, most important first, and settle them.
 
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """
-    from debate.account.contested import read_contested
+    from debate.account.contested import read_contested, read_made
     from debate.auditing.rulings import open_for_ruling, refer, republish, rule
     from debate.bus.store import Store
-    from debate.views.arbitration import show_contested_list, show_outcome, show_ruling
+    from debate.views.arbitration import show_contested_list, show_outcome, show_rulings
     from debate.views.console import console, say
     from debate.views.presenter import QuietPresenter
 
@@ -52,11 +52,11 @@ def arbitrate(
     if score is not None or reason is not None:
         if item is None or score is None or arbiter:
             raise click.UsageError("A ruling needs --criterion, --score and --reason, and no --arbiter.")
-        show_ruling(out, rule(target, entry, item, score, reason or "", by, QuietPresenter()))
+        ruling = rule(target, entry, item, score, reason or "", by, QuietPresenter())
+        show_rulings(out, read_made(target, [ruling]))
     elif arbiter:
         items = [(each.entry, each.item) for each in contested()]
-        for ruling in refer(target, items, arbiter, settings, QuietPresenter()):
-            show_ruling(out, ruling)
+        show_rulings(out, read_made(target, refer(target, items, arbiter, settings, QuietPresenter())))
         for each in contested():
             say(out, f"No ruling on {each.item}: the arbiter gave no verified evidence.", "yellow")
     elif as_json:

@@ -19,7 +19,7 @@ FILTERS = ("criterion", "judge", "entry", "unresolved")
 
 @click.command()
 @click.argument("run", required=False)
-@click.option("--criterion", metavar="ID", help="Only this criterion or check.")
+@click.option("--criterion", metavar="ID", help="Only this criterion, check or defect.")
 @click.option(
     "--judge",
     type=click.IntRange(0, 4),

@@ -16,7 +16,10 @@ DESTINATION = click.Path(dir_okay=False, readable=False, writable=True, path_typ
 
 
 sarif_option = click.option(
-    "--sarif", "sarif_path", type=DESTINATION, help="Also write the findings here, as SARIF 2.1.0."
+    "--sarif",
+    "sarif_path",
+    type=DESTINATION,
+    help="Also write the defects and findings here, as SARIF 2.1.0.",
 )
 # Gives the command `sarif_path` and `markdown_path`.
 export_options = options.together(

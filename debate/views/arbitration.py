@@ -1,24 +1,29 @@
-"""What `arbitrate` shows in the terminal: contested scores, rulings and the result that follows."""
+"""What `arbitrate` shows in the terminal: contested scores and defects, rulings and the result that follows."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
 
 from debate.account.contested import Contested, ContestedList
-from debate.account.disputes import read_rulings, read_stand
+from debate.account.disputes import RulingAccount, read_stand
 from debate.comparison.result import Comparison
 from debate.hackathon.board import Board
-from debate.protocol.position import Ruling
 from debate.protocol.record import Record
 from debate.protocol.result import Result
 from debate.protocol.text import figure, sentence
 from debate.views.comparison import show_comparison
-from debate.views.console import heading, indented, plain, say
+from debate.views.console import heading, indented, plain, say, show_quotes, show_statement
+from debate.views.defects import show_argued
 from debate.views.hackathon.plain import show_board
-from debate.views.result import show_quotes, show_result, show_statement
+from debate.views.result import show_result
 
 MOST_QUOTES = 2
 LONGEST_REASON = 600
+DEFECT_RULINGS = (
+    "Rule no to refute it, yes to confirm it, accept to let it stand without blocking, "
+    "or critical, major, minor or nit to confirm it at that severity."
+)
 
 
 def show_contested_list(out: Console, listed: ContestedList) -> None:
@@ -34,18 +39,23 @@ def show_contested_list(out: Console, listed: ContestedList) -> None:
 def show_contested(out: Console, contested: Contested) -> None:
     name = f"{contested.entry}: {contested.item}" if contested.entry else contested.item
     heading(out, f"{name} (decisive)" if contested.decisive else name)
-    indented(out, plain(sentence(contested.cause), "dim"))
-    for side in map(read_stand, contested.sides):
-        show_statement(out, side.headline, side.reason, LONGEST_REASON)
-        show_quotes(out, side.evidence[:MOST_QUOTES])
+    if contested.defect:
+        show_argued(out, contested.defect)
+    else:
+        indented(out, plain(sentence(contested.cause), "dim"))
+        for side in map(read_stand, contested.sides):
+            show_statement(out, side.headline, side.reason, LONGEST_REASON)
+            show_quotes(out, side.evidence[:MOST_QUOTES])
     for effect in contested.effects:
-        line = f"Ruling {figure(effect.value)} gives {figure(effect.total)}: {effect.outcome}."
+        line = f"Ruling {effect.ruling} gives {figure(effect.total)}: {effect.outcome}."
         indented(out, plain(line, "yellow"))
+    if contested.defect:
+        indented(out, plain(DEFECT_RULINGS, "dim"))
 
 
-def show_ruling(out: Console, ruling: Ruling) -> None:
-    [account] = read_rulings([ruling])
-    say(out, str(account), "green")
+def show_rulings(out: Console, rulings: Sequence[RulingAccount]) -> None:
+    for ruling in rulings:
+        say(out, str(ruling), "green")
 
 
 def show_outcome(out: Console, outcome: Record, reports: Path) -> None:

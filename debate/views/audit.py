@@ -7,13 +7,14 @@ from rich.console import Console
 from rich.text import Text
 
 from debate.account.disputes import RulingAccount, round_name
-from debate.account.run import AgreedScore, ArguedDispute
+from debate.account.run import AgreedScore, ArguedDispute, RunAccount
 from debate.account.trail import Exchange, Trail
 from debate.auditing.verify import Verification
 from debate.protocol.position import SEATS
 from debate.protocol.text import count, figure, printable
-from debate.views.console import grid, heading, indented, plain, say
-from debate.views.result import show_dismissals, show_quotes, show_statement
+from debate.views.console import grid, heading, indented, plain, say, show_quotes, show_statement
+from debate.views.defects import show_argued, show_exhibit, show_findings, show_said
+from debate.views.result import show_dismissals
 
 MOST_QUOTES = 4
 
@@ -22,9 +23,10 @@ def show_trail(out: Console, trail: Trail) -> None:
     say(out, f"{trail.name}, {trail.created_at:%Y-%m-%d %H:%M}", "bold")
     _show_outcome(out, trail)
     for run in trail.runs:
+        _show_defects(out, run, f"{run.label}: " if trail.standings else "")
         for dispute in run.disputes:
             _show_dispute(out, dispute, f"{run.label}: {dispute.item}" if trail.standings else dispute.item)
-    if not any(run.disputes for run in trail.runs):
+    if not any(run.disputes or run.defects for run in trail.runs):
         heading(out, "No dispute to show.")
     for run in trail.runs:
         if run.other_rulings:
@@ -72,12 +74,35 @@ def _show_outcome(out: Console, trail: Trail) -> None:
         result = trail.runs[0].result
         score = f"{figure(result.score)} ({result.verdict_text})"
         say(out, f"{result.subject}: {score}, {result.status_text}; the vote was {figure(result.vote)}.")
+        if result.defects:
+            indented(out, plain(result.reason), 0)
         return
     for place in trail.standings.places:
         line = f"{place.place}. {place.label}: {figure(place.total)} (vote: #{place.place_by_vote})"
         indented(out, plain(line))
     for call in trail.standings.close_calls:
         indented(out, plain(str(call), "dim"))
+
+
+def _show_defects(out: Console, run: RunAccount, prefix: str) -> None:
+    if not run.result.defects:
+        return
+    for caveat in run.result.defects.caveats:
+        say(out, prefix + caveat, "yellow")
+    groups = {"Defects that matter": [d for d in run.defects if d.matters]} | run.other_defects
+    for title, defects in groups.items():
+        if defects:
+            heading(out, f"{prefix}{title} ({len(defects)})")
+        for defect in defects:
+            show_argued(out, defect)
+            for ruling in defect.rulings:
+                _show_ruling(out, ruling)
+    if run.dropped:
+        heading(out, f"{prefix}Claims dropped for lack of a quote ({len(run.dropped)})")
+    for claim in run.dropped:
+        show_said(out, claim.statement)
+        show_exhibit(out, claim)
+    show_findings(out, run.result.defects.findings, prefix)
 
 
 def _show_dispute(out: Console, dispute: ArguedDispute, name: str) -> None:

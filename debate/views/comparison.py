@@ -11,6 +11,7 @@ from debate.account.ranking import RankingAccount, read_comparison
 from debate.comparison.result import Comparison
 from debate.protocol.text import figure
 from debate.views.console import grid, heading, indented, plain, say
+from debate.views.defects import show_in_brief
 
 # With more entries than this, they become the rows.
 MOST_COLUMNS = 5
@@ -24,6 +25,11 @@ def show_comparison(out: Console, comparison: Comparison, reports: Path) -> None
         say(out, f"? is not settled; see `debate-judge arbitrate {ranking.name}`.", "dim")
     out.print()
     out.print(plain(ranking.verdict))
+    for entry in ranking.entries:
+        if entry.defects:
+            heading(out, f"Defects in {entry.label}")
+        for defect in entry.defects:
+            show_in_brief(out, defect)
     heading(out, "Facts")
     for entry in ranking.entries:
         if entry.implementation:

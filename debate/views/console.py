@@ -1,10 +1,13 @@
 """Terminal output in which users' text stays text."""
 
+from collections.abc import Sequence
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from debate.protocol.evidence import Evidence
 from debate.protocol.text import one_line
 
 VERDICT_STYLES = {"pass": "green", "needs_revision": "yellow", "fail": "red", "needs_human": "magenta"}
@@ -44,3 +47,15 @@ def indented(out: Console, text: Text, by: int = 2) -> None:
     for line in text.wrap(out, out.width - by):
         line.rstrip()
         out.print(Text(" " * by) + line, soft_wrap=True)
+
+
+def show_statement(out: Console, headline: str, reason: str, most: int | None = None, by: int = 2) -> None:
+    indented(out, Text.assemble(plain(f"{headline}.", "bold"), " ", plain(reason, most=most)), by)
+
+
+def show_quotes(out: Console, evidence: Sequence[Evidence], by: int = 4) -> None:
+    for piece in evidence:
+        line = Text.assemble(plain(piece.place, "cyan"), "  ", plain(piece.quote, most=200))
+        if not piece.verified:
+            line = Text.assemble(line, " ", plain(f"not verified: {piece.remark}", "red"))
+        indented(out, line, by)

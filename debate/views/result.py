@@ -7,13 +7,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from debate.account.defects import DefectsAccount
 from debate.account.result import ResultAccount, read_result
 from debate.protocol.call import total_usage
-from debate.protocol.evidence import Evidence
 from debate.protocol.position import SEATS
 from debate.protocol.result import Result
 from debate.protocol.text import figure
 from debate.views.console import VERDICT_STYLES, grid, heading, indented, plain, say
+from debate.views.defects import show_defects, show_in_brief
 
 MOST_FIXES = 5
 MOST_NOTICES = 5
@@ -25,20 +26,25 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
         say(out, f"{result.subject} has no score yet; the run is {result.run}.")
         return
     heading(out, result.subject)
-    out.print(_scores(result))
-    out.print()
-    out.print(Text.assemble((result.score_text, "bold"), "  ", _verdict(result), f"  {result.status_text}"))
-    out.print(plain(result.reason))
+    score, status = Text(result.score_text, "bold"), f"  {result.status_text}"
+    if result.defects:
+        out.print(Text.assemble(_verdict(result), "  ", score, (status, "dim")))
+        indented(out, plain(result.reason), 0)
+        show_defects(out, result.defects)
+        out.print()
+        out.print(_scores(result))
+        _show_rest(out, result.defects, result.run)
+    else:
+        out.print(_scores(result))
+        out.print()
+        out.print(Text.assemble(score, "  ", _verdict(result), status))
+        out.print(plain(result.reason))
     if result.disputes:
         heading(out, "Disputes")
     for dispute in result.disputes:
         indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(dispute.brief)))
-    if result.weaknesses:
-        heading(out, "Fix first")
-    for remark in result.weaknesses[:MOST_FIXES]:
-        source = f"  {remark.criterion}, {remark.source}"
-        indented(out, Text.assemble(plain(f"{remark.path}:{remark.line}", "cyan"), (source, "dim")))
-        indented(out, plain(remark.note or remark.quote, most=300), 4)
+    if not result.defects:
+        _show_weaknesses(out, result)
     show_dismissals(out, result, result.subject)
     _show_notices(out, result)
     out.print()
@@ -51,12 +57,15 @@ def show_results(out: Console, records: Sequence[Result], reports: Path) -> None
     results = [read_result(record) for record in records]
     table = grid("Solution", "Vote", "Final", "Verdict", "Status", "Fix first", left=(0, 3, 4, 5))
     for result in results:
-        first = "".join(f"{remark.path}:{remark.line}" for remark in result.weaknesses[:1])
         scores = figure(result.vote), Text(figure(result.score), "bold")
-        table.add_row(plain(result.subject), *scores, _verdict(result), result.status, plain(first, "cyan"))
+        table.add_row(
+            plain(result.subject), *scores, _verdict(result), result.status, plain(result.first_place, "cyan")
+        )
     out.print()
     out.print(table)
     for result in results:
+        if result.defects:
+            _show_first_defect(out, result.defects, result.subject)
         show_dismissals(out, result, result.subject)
         _show_notices(out, result)
     out.print()
@@ -74,16 +83,31 @@ def show_dismissals(out: Console, result: ResultAccount, name: str) -> None:
         indented(out, plain(lead.message, most=300), 4)
 
 
-def show_statement(out: Console, headline: str, reason: str, most: int | None = None) -> None:
-    indented(out, Text.assemble(plain(f"{headline}.", "bold"), " ", plain(reason, most=most)))
+def _show_rest(out: Console, defects: DefectsAccount, run: str) -> None:
+    if defects.rest or defects.caveats:
+        out.print()
+    if defects.rest:
+        say(out, f"Not shown: {defects.rest}. See `debate-judge audit {run}`.")
+    for caveat in defects.caveats:
+        say(out, caveat, "yellow")
 
 
-def show_quotes(out: Console, evidence: Sequence[Evidence]) -> None:
-    for piece in evidence:
-        line = Text.assemble(plain(piece.place, "cyan"), "  ", plain(piece.quote, most=200))
-        if not piece.verified:
-            line = Text.assemble(line, " ", plain(f"not verified: {piece.remark}", "red"))
-        indented(out, line, 4)
+def _show_first_defect(out: Console, defects: DefectsAccount, subject: str) -> None:
+    if defects.first or defects.caveats:
+        heading(out, f"{subject}: {defects.headline}" if defects.first else subject)
+    for defect in defects.first[:1]:
+        show_in_brief(out, defect)
+    for caveat in defects.caveats:
+        indented(out, plain(caveat, "yellow"))
+
+
+def _show_weaknesses(out: Console, result: ResultAccount) -> None:
+    if result.weaknesses:
+        heading(out, "Fix first")
+    for remark in result.weaknesses[:MOST_FIXES]:
+        source = f"  {remark.criterion}, {remark.source}"
+        indented(out, Text.assemble(plain(f"{remark.path}:{remark.line}", "cyan"), (source, "dim")))
+        indented(out, plain(remark.note or remark.quote, most=300), 4)
 
 
 def _verdict(result: ResultAccount) -> Text:

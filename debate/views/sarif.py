@@ -1,13 +1,14 @@
-"""Findings and weaknesses as SARIF 2.1.0, in the form that GitHub code scanning reads."""
+"""Defects, findings and weaknesses as SARIF 2.1.0, in the form that GitHub code scanning reads."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from debate.account.defects import DefectAccount
 from debate.account.result import ResultAccount, read_result
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.record import digest
@@ -37,18 +38,31 @@ class Alert:
     message: str
     # What tells it from the rule's other alerts in the file, and survives edits elsewhere.
     identity: str
+    defect: str | None = None
+    # Who accepted the defect, if anyone did.
+    suppression: str | None = None
 
 
 def sarif(records: Sequence[Result]) -> dict[str, Any]:
-    """The findings that were not dismissed, and the weaknesses that the judges cite."""
+    """The defects and findings that stand, and the weaknesses that the judges cite."""
     results = [read_result(record) for record in records]
     # Solutions that are judged apart may cite the same line of a shared file.
-    alerts = dict.fromkeys(alert for result in results for alert in _alerts(result))
+    alerts = dict.fromkeys(
+        alert
+        for record, result in zip(records, results, strict=True)
+        for alert in _alerts(result, record.weaknesses)
+    )
     finished = all(result.status != "incomplete" for result in results)
     dismissals = [
         f"{lead.outcome}: {lead.path}:{lead.line} {lead.message}"
         for result in results
         for lead in result.dismissed_by_ruling
+    ]
+    dismissals += [
+        f"{defect.place} {defect.title} ({defect.standing})"
+        for result in results
+        for defect in (result.defects.every if result.defects else [])
+        if defect.status == "refuted" and defect.ruled
     ]
     return _log(alerts, finished, [problem for result in results for problem in result.problems], dismissals)
 
@@ -57,9 +71,52 @@ def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:
     return _log((_found(finding, finding.message) for finding in findings), finished=True)
 
 
-def _alerts(result: ResultAccount) -> Iterator[Alert]:
-    yield from (_found(each.finding, each.message) for each in result.findings)
-    yield from (_cited(remark) for remark in result.weaknesses if not remark.rule)
+def _alerts(result: ResultAccount, weaknesses: Sequence[Remark]) -> Iterator[Alert]:
+    defects = {defect.id: defect for defect in result.defects.every} if result.defects else {}
+    standing = {name: _claimed(defect) for name, defect in defects.items() if defect.status != "refuted"}
+    for each in result.findings:
+        found = _found(each.finding, each.message)
+        if not each.defect:
+            yield found
+        elif claimed := standing.pop(each.defect, None):
+            # One alert for both, under the finding's rule and fingerprint, so that an open alert stays open.
+            told = claimed if defects[each.defect].examined else found
+            yield replace(
+                found,
+                level=told.level,
+                message=told.message,
+                defect=claimed.defect,
+                suppression=claimed.suppression,
+            )
+        elif defects[each.defect].status != "refuted":
+            # A second finding with the same root cause.
+            claimed = _claimed(defects[each.defect])
+            yield replace(found, level=claimed.level, suppression=claimed.suppression)
+    yield from standing.values()
+    yield from (_cited(remark) for remark in weaknesses if not remark.rule)
+
+
+def _claimed(defect: DefectAccount) -> Alert:
+    level = "warning" if defect.matters else "note"
+    if defect.blocks and defect.status == "confirmed":
+        level = "error"
+    older = ", older than this change" if defect.group == "older" else ""
+    parts = [f"{defect.title.rstrip('.')} ({defect.severity}{older}, {defect.standing}).", defect.scenario]
+    if defect.fix:
+        parts.append(f"Fix: {defect.fix}")
+    return Alert(
+        # One rule for all, since a defect's criterion and severity may differ in the next run.
+        rule="defect",
+        title="A defect claimed by the judges",
+        category="judges",
+        level=level,
+        path=defect.path,
+        line=defect.line,
+        message=" ".join(parts),
+        identity=defect.id,
+        defect=defect.id,
+        suppression=defect.standing if defect.status == "accepted" else None,
+    )
 
 
 def _found(finding: Finding, message: str) -> Alert:
@@ -81,7 +138,7 @@ def _cited(remark: Remark) -> Alert:
         rule=f"judges/{remark.criterion}",
         title=f"A weakness in {remark.criterion}, cited by the judges",
         category="judges",
-        # An opinion is never an error, since errors block merges by default.
+        # An opinion that nobody examined is never an error, since errors block merges by default.
         level="warning" if len(remark.seats) > 1 else "note",
         path=remark.path,
         line=remark.line,
@@ -132,13 +189,20 @@ def _results(alerts: Iterable[Alert]) -> Iterator[dict[str, Any]]:
         fingerprint = digest(alert.rule, alert.path, alert.identity)[:32]
         seen[fingerprint] += 1
         place = {"artifactLocation": {"uri": quote(alert.path)}, "region": {"startLine": max(alert.line, 1)}}
-        yield {
+        result: dict[str, Any] = {
             "ruleId": alert.rule,
             "level": alert.level,
             "message": _message(alert.message),
             "locations": [{"physicalLocation": place}],
             "partialFingerprints": {"debateJudge/v1": f"{fingerprint}:{seen[fingerprint]}"},
         }
+        if alert.defect:
+            result["partialFingerprints"]["debateJudgeDefect/v1"] = alert.defect
+        if alert.suppression:
+            result["suppressions"] = [
+                {"kind": "external", "status": "accepted", "justification": one_line(alert.suppression)}
+            ]
+        yield result
 
 
 def _message(text: str) -> dict[str, str]:

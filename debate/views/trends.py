@@ -9,6 +9,13 @@ from debate.protocol.text import count, figure
 from debate.views.console import grid, heading, indented, plain, say
 
 MOST_REMARKS = 8
+DEFECT_HEADINGS = {
+    "new": "New defects",
+    "still_there": "Still there",
+    "fixed": "Fixed",
+    "refuted": "Refuted in the later run",
+    "not_looked_at": "Not looked at in the later run",
+}
 
 
 def show_habits(out: Console, habits: Habits) -> None:
@@ -39,7 +46,24 @@ def show_change(out: Console, change: Change) -> None:
         table.add_row(plain(pair.id), figure(pair.before), figure(pair.after), step)
     table.add_row("verdict", *map(verdict_text, change.verdicts), "")
     out.print(table)
-    for title, remarks in (("Weak code that is gone", change.gone), ("Newly cited weaknesses", change.new)):
+    for kind, defects in change.defects:
+        if defects:
+            heading(out, DEFECT_HEADINGS[kind])
+        for defect in defects:
+            detail = defect.id
+            if defect.status != "refuted":
+                detail += f"  {defect.status if defect.examined else 'not examined'}"
+            indented(
+                out, Text.assemble((defect.severity.upper(), "bold"), "  ", plain(defect.title, most=300))
+            )
+            place = plain(f"{defect.path}:{defect.line}", "cyan")
+            indented(out, Text.assemble(place, "  ", plain(detail, "dim")), 4)
+    weaknesses = {
+        "Weaknesses whose line has changed (not checked again)": change.gone,
+        "Newly cited weaknesses": change.new,
+    }
+    for title, cited in weaknesses.items():
+        remarks = change.apart_from_defects(cited)
         if remarks:
             heading(out, title)
         for remark in remarks[:MOST_REMARKS]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from debate.protocol.position import SEATS
-from debate.protocol.text import count, fenced, figure, inline, points, prose, sentence
+from debate.protocol.text import count, fenced, figure, inline, one_line, points, prose, sentence
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 def render(name: str, /, **values: object) -> str:
     """The template with this file name, ending in one newline."""
     return _environment().get_template(name).render(values).strip() + "\n"
+
+
+def code_span(text: str, most: int | None = None) -> str:
+    line = one_line(text, most).replace("`", "'")
+    return f"`{line}`"
 
 
 @cache
@@ -40,5 +45,5 @@ def _environment() -> "Environment":
         sentence=sentence,
         counted=count,
     )
-    environment.globals.update(SEATS=SEATS)
+    environment.globals.update(SEATS=SEATS, prose=prose, code_span=code_span)
     return environment

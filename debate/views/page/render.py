@@ -129,8 +129,8 @@ def _environment() -> Environment:
 
 
 @pass_context
-def _clip(context: Context, text: object) -> str:
-    return clipped(str(text), context["detail"].characters)
+def _clip(context: Context, text: object, times: int = 1) -> str:
+    return clipped(str(text), context["detail"].characters * times)
 
 
 @pass_context

@@ -1,0 +1,211 @@
+"""A result's defects in words: the few that are shown first, and a count of the rest."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from debate.account.disputes import author
+from debate.protocol.defect import MOST_CLAIMS, Defect, DefectSeverity, DefectStatus, Exhibit, ReviewAnswer
+from debate.protocol.position import SEATS
+from debate.protocol.record import Record
+from debate.protocol.result import Result
+from debate.protocol.snapshot import Finding
+from debate.protocol.text import count
+
+# In the order in which they are counted and listed.
+GROUPS = {
+    "confirmed": "Other confirmed defects",
+    "contested": "Other contested defects",
+    "not examined": "Other defects that nobody examined",
+    "refuted": "Refuted claims",
+    "accepted": "Accepted defects",
+    "older": "Older defects",
+    "fixed": "Fixed defects",
+}
+ANSWERS: dict[ReviewAnswer | None, str] = {
+    "confirm": "for",
+    "refute": "against",
+    "unsure": "unsure",
+    None: "with no answer that counts",
+}
+MOST_OUTPUT_LINES = 20
+
+
+class Reproduction(Record):
+    """Save the program at the path and run the command, both from the project's root."""
+
+    path: str
+    program: str
+    command: str
+    # The end of it, if it is long.
+    output: str
+
+
+class DefectAccount(Record):
+    id: str
+    title: str
+    severity: DefectSeverity
+    status: DefectStatus
+    criterion: str | None
+    path: str
+    line: int
+    # The line itself. Empty if a defect above it in the same list has quoted it.
+    code: str
+    scenario: str
+    fix: str
+    # Such as "confirmed by 3 of 3 judges" or "not examined".
+    standing: str
+    # "new" or "still there". Empty unless the run follows another.
+    recurrence: str
+    # A key of GROUPS.
+    group: str
+    examined: bool
+    ruled: bool
+    blocks: bool
+    matters: bool
+    proved: bool
+    would_fix: int | None
+    # Only if it is proved.
+    reproduction: Reproduction | None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    @property
+    def state(self) -> str:
+        return "; ".join(filter(None, (self.standing, self.recurrence)))
+
+
+@dataclass(frozen=True)
+class DefectsAccount:
+    every: list[DefectAccount]
+    first: list[DefectAccount]
+    # Such as "2 defects to fix", or that there is none.
+    headline: str
+    # Those that would be shown first if the change had introduced them.
+    older: list[DefectAccount]
+    fixed: list[DefectAccount]
+    # The program's high and medium findings that are neither defects nor notices.
+    findings: list[Finding]
+    # The same where no judge could weigh them, so that they are shown rather than counted.
+    first_findings: list[Finding]
+    # Such as "2 other confirmed, 1 refuted". Empty if nothing is left out.
+    rest: str
+    # Sentences on why there may be more.
+    caveats: list[str]
+
+
+def read_defects(result: Result, findings: Sequence[Finding]) -> DefectsAccount:
+    every = [read_defect(defect, result.run, bool(result.follows)) for defect in result.defects]
+    first = quoted_once([defect for defect in every if defect.matters])
+    fixed = [defect for defect in every if defect.group == "fixed"]
+    older = [
+        account
+        for account, defect in zip(every, result.defects, strict=True)
+        if account.group == "older" and defect.model_copy(update={"introduced": True}).matters
+    ]
+    named = {defect.id for defect in (*first, *fixed, *older)}
+    left = Counter(defect.group for defect in every if defect.id not in named)
+    rest = [f"{left[g]:,} {'other confirmed' if g == 'confirmed' else g}" for g in GROUPS if left[g]]
+    if result.dropped_claims:
+        rest.append(f"{len(result.dropped_claims):,} dropped for lack of a quote")
+    first_findings = list(findings) if result.embedded else []
+    if findings and not first_findings:
+        rest.append(f"{count(len(findings), 'finding')} of static analysis")
+    return DefectsAccount(
+        every=every,
+        first=first,
+        headline=_headline(first, result),
+        older=older,
+        fixed=fixed,
+        findings=list(findings),
+        first_findings=first_findings,
+        rest=", ".join(rest),
+        caveats=_caveats(result),
+    )
+
+
+def read_defect(defect: Defect, run: str, follows: bool = False) -> DefectAccount:
+    examined = bool(defect.reviews or defect.ruling)
+    group = _group(defect, examined)
+    recurs = follows and defect.status != "refuted"
+    return DefectAccount(
+        **{name: getattr(defect, name) for name in DefectAccount.model_fields if hasattr(defect, name)},
+        standing="fixed" if group == "fixed" else _standing(defect, run, examined),
+        recurrence=("new" if defect.since == "new" else "still there") if recurs else "",
+        group=group,
+        examined=examined,
+        ruled=defect.ruling is not None,
+        reproduction=_reproduction(defect.exhibit) if defect.proved and defect.exhibit else None,
+    )
+
+
+def quoted_once(defects: Sequence[DefectAccount]) -> list[DefectAccount]:
+    quoting = {defect.place: defect.id for defect in reversed(defects)}
+    return [d if quoting[d.place] == d.id else d.model_copy(update={"code": ""}) for d in defects]
+
+
+def by_finding(defects: Sequence[Defect]) -> dict[tuple[str, int, str], str]:
+    """The id of the defect that each finding became, by the finding's path, line and rule."""
+    return {(c.path, c.line, c.rule): defect.id for defect in defects for c in defect.claims if c.rule}
+
+
+def _group(defect: Defect, examined: bool) -> str:
+    if defect.status == "refuted":
+        return "fixed" if defect.since == "fixed" else "refuted"
+    if defect.status != "accepted" and not defect.introduced:
+        return "older"
+    return defect.status if examined else "not examined"
+
+
+def _standing(defect: Defect, run: str, examined: bool) -> str:
+    answers = Counter(defect.answers)
+    if defect.ruling:
+        standing = f"ruled {defect.status} by {author(defect.ruling)}"
+        if defect.ruling.run != run:
+            standing += " in an earlier run"
+    elif not examined:
+        standing = "found by static analysis, not examined" if defect.rule else "not examined"
+    elif defect.status == "contested":
+        tally = (f"{answers[answer]} {words}" for answer, words in ANSWERS.items() if answers[answer])
+        standing = f"contested: {', '.join(tally)}"
+    else:
+        agreeing = answers["confirm" if defect.status == "confirmed" else "refute"]
+        standing = f"{defect.status} by {agreeing} of {len(SEATS)} judges"
+    return f"proved by running, {standing}" if defect.proved else standing
+
+
+def _reproduction(exhibit: Exhibit) -> Reproduction:
+    lines = exhibit.on_subject.output.strip("\n").split("\n")
+    if (cut := len(lines) - MOST_OUTPUT_LINES) > 0:
+        lines = [f"[{count(cut, 'earlier line')} left out]", *lines[cut:]]
+    return Reproduction(
+        path=exhibit.path, program=exhibit.program, command=exhibit.command, output="\n".join(lines)
+    )
+
+
+def _headline(first: Sequence[DefectAccount], result: Result) -> str:
+    confirmed = sum(defect.status == "confirmed" for defect in first)
+    if confirmed == len(first) > 0:
+        return f"{count(confirmed, 'defect')} to fix"
+    if confirmed:
+        return f"{count(confirmed, 'defect')} to fix and {len(first) - confirmed:,} to check"
+    if first:
+        return f"{count(len(first), 'possible defect')} to check"
+    # A small model claims none, and an unfinished panel has not had its say.
+    if result.embedded or result.status == "incomplete":
+        return ""
+    return "No blocking defect" if any(defect.stands for defect in result.defects) else "No defect to fix"
+
+
+def _caveats(result: Result) -> list[str]:
+    caveats = []
+    if seats := result.at_claim_limit:
+        who = f"{'Judges' if seats[1:] else 'Judge'} {', '.join(map(str, seats))}"
+        caveats.append(f"{who} met the limit of {MOST_CLAIMS} claims, so there may be more defects.")
+    if result.coverage < 1:
+        # Never rounded up to 100%.
+        percent = round(result.coverage * 10_000) // 10 / 10
+        caveats.append(f"Coverage is {percent:g}%: the other lines were not shown to every judge.")
+    return caveats
