@@ -8,7 +8,7 @@ from debate.account.disputes import author
 from debate.protocol.defect import MOST_CLAIMS, Defect, DefectSeverity, DefectStatus, Exhibit, ReviewAnswer
 from debate.protocol.position import SEATS
 from debate.protocol.record import Record
-from debate.protocol.result import Result
+from debate.protocol.result import Remark, Result
 from debate.protocol.snapshot import Finding
 from debate.protocol.text import count
 
@@ -29,6 +29,7 @@ ANSWERS: dict[ReviewAnswer | None, str] = {
     None: "with no answer that counts",
 }
 MOST_OUTPUT_LINES = 20
+MOST_WEAKNESSES = 5
 
 
 class Reproduction(Record):
@@ -90,13 +91,16 @@ class DefectsAccount:
     findings: list[Finding]
     # The same where no judge could weigh them, so that they are shown rather than counted.
     first_findings: list[Finding]
+    # Cited weaknesses, where the work does not pass and no defect says why. Otherwise they are counted.
+    first_weaknesses: list[Remark]
     # Such as "2 other confirmed, 1 refuted". Empty if nothing is left out.
     rest: str
     # Sentences on why there may be more.
     caveats: list[str]
 
 
-def read_defects(result: Result, findings: Sequence[Finding]) -> DefectsAccount:
+def read_defects(result: Result, findings: Sequence[Finding], weaknesses: Sequence[Remark]) -> DefectsAccount:
+    """The findings and weaknesses are those that no defect tells of."""
     every = [read_defect(defect, result.run, bool(result.follows)) for defect in result.defects]
     first = quoted_once([defect for defect in every if defect.matters])
     fixed = [defect for defect in every if defect.group == "fixed"]
@@ -113,6 +117,10 @@ def read_defects(result: Result, findings: Sequence[Finding]) -> DefectsAccount:
     first_findings = list(findings) if result.embedded else []
     if findings and not first_findings:
         rest.append(f"{count(len(findings), 'finding')} of static analysis")
+    unexplained = result.verdict != "pass" and not first
+    first_weaknesses = list(weaknesses[:MOST_WEAKNESSES]) if unexplained else []
+    if more := len(weaknesses) - len(first_weaknesses):
+        rest.append(f"{more:,} cited {'weakness' if more == 1 else 'weaknesses'}")
     return DefectsAccount(
         every=every,
         first=first,
@@ -121,6 +129,7 @@ def read_defects(result: Result, findings: Sequence[Finding]) -> DefectsAccount:
         fixed=fixed,
         findings=list(findings),
         first_findings=first_findings,
+        first_weaknesses=first_weaknesses,
         rest=", ".join(rest),
         caveats=_caveats(result),
     )
@@ -200,12 +209,7 @@ def _headline(first: Sequence[DefectAccount], result: Result) -> str:
 
 
 def _caveats(result: Result) -> list[str]:
-    caveats = []
-    if seats := result.at_claim_limit:
-        who = f"{'Judges' if seats[1:] else 'Judge'} {', '.join(map(str, seats))}"
-        caveats.append(f"{who} met the limit of {MOST_CLAIMS} claims, so there may be more defects.")
-    if result.coverage < 1:
-        # Never rounded up to 100%.
-        percent = round(result.coverage * 10_000) // 10 / 10
-        caveats.append(f"Coverage is {percent:g}%: the other lines were not shown to every judge.")
-    return caveats
+    if not (seats := result.at_claim_limit):
+        return []
+    who = f"{'Judges' if seats[1:] else 'Judge'} {', '.join(map(str, seats))}"
+    return [f"{who} met the limit of {MOST_CLAIMS} claims, so there may be more defects."]

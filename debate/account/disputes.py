@@ -125,10 +125,12 @@ def author(ruling: Ruling | Decision) -> str:
     return f"{ruling.by} (a model)" if ruling.by_model else ruling.by
 
 
-def read_disputes(disputes: Sequence[Dispute], rulings: Sequence[RulingAccount]) -> list[DisputeAccount]:
+def read_disputes(
+    disputes: Sequence[Dispute], rulings: Sequence[RulingAccount], protocol: int
+) -> list[DisputeAccount]:
     """The open ones first, and otherwise in the spec's order."""
     return [
-        _read_dispute(dispute, [ruling for ruling in rulings if ruling.item == dispute.item])
+        _read_dispute(dispute, [ruling for ruling in rulings if ruling.item == dispute.item], protocol)
         for dispute in sorted(disputes, key=lambda dispute: dispute.resolved)
     ]
 
@@ -145,12 +147,12 @@ def holding(seat: int, value: Value) -> str:
     return f"{seat_name(seat)} holds {figure(value)}"
 
 
-def read_move(move: Move) -> MoveAccount:
+def read_move(move: Move, protocol: int) -> MoveAccount:
     change = f"to {figure(move.after)}"
     if move.before is not None:
         change = f"from {figure(move.before)} {change}"
     action = f"moved {change}" if move.accepted else f"was refused a move {change}, having no verified quote"
-    if move.nothing_new:
+    if move.nothing_new and protocol > 1:
         action += ", with no evidence new to that judge"
     return MoveAccount(
         headline=f"{seat_name(move.seat)} {action}",
@@ -167,7 +169,7 @@ def _decided(defect: str, decision: Decision) -> str:
     return f"{author(decision)} {decision.status} defect {defect}{severity} on {when}"
 
 
-def _read_dispute(dispute: Dispute, rulings: list[RulingAccount]) -> DisputeAccount:
+def _read_dispute(dispute: Dispute, rulings: list[RulingAccount], protocol: int) -> DisputeAccount:
     state: State = "open"
     if dispute.resolved:
         state = "ruled" if rulings else "settled"
@@ -185,7 +187,7 @@ def _read_dispute(dispute: Dispute, rulings: list[RulingAccount]) -> DisputeAcco
         summary=f"Disputed because {dispute.cause}. {sentence(outcome)}",
         brief=_brief(dispute, rounds),
         rounds=rounds,
-        moves=[read_move(move) for move in dispute.moves],
+        moves=[read_move(move, protocol) for move in dispute.moves],
         held=[] if dispute.resolved else [read_stand(stand) for stand in dispute.stands],
         objections=[Statement("A judge still objects", raised.reason) for raised in dispute.objections],
         rulings=rulings,

@@ -8,6 +8,7 @@ from datetime import datetime
 from debate.account.defects import quoted_once, read_defect
 from debate.account.disputes import read_disputes, read_rulings
 from debate.account.entry import Cell, Discussion, Entry, Implementation, Submission
+from debate.account.result import read_result
 from debate.comparison.result import Comparison, Repo
 from debate.hackathon.board import FAIRNESS_NOTES, Argument, Board, Deterministic, Lens, Report
 from debate.protocol.call import Usage
@@ -213,11 +214,17 @@ def _numbered(entries: list[Entry]) -> list[Entry]:
 
 
 def _discussion(source: Result | Argument) -> Discussion:
-    rulings = read_rulings(source.rulings)
+    if isinstance(source, Result):
+        told = read_result(source)
+        disputes, rulings = told.disputes, told.rulings
+    else:
+        # A saved board does not say which protocol it followed.
+        rulings = read_rulings(source.rulings)
+        disputes = read_disputes(source.disputes, rulings, protocol=1)
     return Discussion(
         run=source.run,
         status=source.standing,
-        disputes=read_disputes(source.disputes, rulings),
+        disputes=disputes,
         rulings=rulings,
         strengths=source.strengths,
         weaknesses=source.weaknesses,

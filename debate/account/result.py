@@ -69,6 +69,20 @@ class StandingFinding:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    share: float
+
+    @property
+    def partial(self) -> bool:
+        return self.share < 1
+
+    def __str__(self) -> str:
+        # Never rounded up to 100%.
+        percent = min(round(self.share * 100, 1), 99.9) if self.partial else 100
+        return f"Coverage: every judge was shown {percent:g}% of the lines to judge."
+
+
+@dataclass(frozen=True)
 class ResultAccount:
     run: str
     subject: str
@@ -111,15 +125,20 @@ class ResultAccount:
     panel: list[Seat]
     usage: str
     digest: str
+    coverage: Coverage | None
     # None where no defects were sought.
     defects: DefectsAccount | None = None
+
+    @property
+    def first_weaknesses(self) -> list[Remark]:
+        return self.defects.first_weaknesses if self.defects else self.weaknesses
 
     @property
     def first_place(self) -> str:
         """Where to start fixing, or nothing."""
         firsts: Sequence[DefectAccount | Finding | Remark] = self.weaknesses
         if self.defects:
-            firsts = self.defects.first or self.defects.first_findings
+            firsts = self.defects.first or self.defects.first_findings or self.defects.first_weaknesses
         return f"{firsts[0].path}:{firsts[0].line}" if firsts else ""
 
     @property
@@ -145,6 +164,11 @@ def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAcc
     return relabelled(_with_defects(account, result), names) if result.sought_defects else account
 
 
+def read_coverage(result: Result) -> Coverage | None:
+    """None under protocol 1, whose stored results may lack the figure, and where no judge has answered."""
+    return Coverage(result.coverage) if result.protocol > 1 and result.score is not None else None
+
+
 def verdict_text(verdict: str) -> str:
     return verdict.replace("_", " ")
 
@@ -157,8 +181,10 @@ def _with_defects(account: ResultAccount, result: Result) -> ResultAccount:
         for each in account.findings
         if each.finding.severity != "low" and not each.defect and each.finding not in account.notices
     ]
-    defects = read_defects(result, findings)
-    shown, places = {d.id for d in defects.first}, {(d.path, d.line) for d in result.defects}
+    places = {(defect.path, defect.line) for defect in result.defects}
+    weaknesses = [w for w in result.weaknesses if not w.rule and (w.path, w.line) not in places]
+    defects = read_defects(result, findings, weaknesses)
+    shown = {defect.id for defect in defects.first}
     claimed = {claim.lead for defect in result.defects for claim in defect.claims}
     listed = set(map(_identity, defects.first_findings))
     claimed |= {lead.id for lead in result.leads if _identity(lead) in listed}
@@ -172,7 +198,7 @@ def _with_defects(account: ResultAccount, result: Result) -> ResultAccount:
     return replace(
         account,
         defects=defects,
-        weaknesses=[w for w in result.weaknesses if not w.rule and (w.path, w.line) not in places],
+        weaknesses=weaknesses,
         leads=[lead for lead in account.leads if lead.id not in claimed],
         notices=untold(account.notices),
         other_notices=untold(account.other_notices),
@@ -203,7 +229,7 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         missing_scores=[_missing_score(c) for c in result.criteria if None in c.scores and not c.ruled],
         checks=[_read_check(check, ruled_by.get(check.id)) for check in result.checks],
         requirements=result.requirements,
-        disputes=read_disputes(result.disputes, rulings),
+        disputes=read_disputes(result.disputes, rulings, result.protocol),
         rulings=rulings,
         weaknesses=result.weaknesses,
         strengths=result.strengths,
@@ -220,6 +246,7 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         panel=result.panel,
         usage=str(result.usage),
         digest=result.digest,
+        coverage=read_coverage(result),
     )
 
 

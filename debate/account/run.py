@@ -173,7 +173,7 @@ def _argued(
     dispute: DisputeAccount, debate: Debate, record: Result, documents: Mapping[str, Document]
 ) -> ArguedDispute:
     item, first, last = dispute.item, debate.rounds[0], debate.last
-    arguments = list(_arguments(debate, item))
+    arguments = list(_arguments(debate, item, record.protocol))
     # A result keeps the objections, but only the run says who raised them.
     objections = [
         Statement(f"{seat_name(position.seat)} still objects", objection.reason)
@@ -192,7 +192,7 @@ def _argued(
     )
 
 
-def _arguments(debate: Debate, item: str) -> Iterator[Argument]:
+def _arguments(debate: Debate, item: str, protocol: int) -> Iterator[Argument]:
     for number, past in enumerate(debate.rounds):
         moves = {move.seat: move for move in past.moves if move.item == item}
         for position in past.positions:
@@ -201,7 +201,8 @@ def _arguments(debate: Debate, item: str) -> Iterator[Argument]:
                 if stated != item:
                     continue
                 if move := moves.get(seat):
-                    step, headline = "moves" if move.accepted else "refused", read_move(move).headline
+                    step = "moves" if move.accepted else "refused"
+                    headline = read_move(move, protocol).headline
                 elif number:
                     step, headline = "holds", holding(seat, value)
                 else:

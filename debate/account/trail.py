@@ -68,6 +68,8 @@ class Audit(Stored):
     lookups: list[Lookup]
     defects: list[ArguedDefect] = []
     dropped_claims: list[DroppedClaim] = []
+    # By entry or subject.
+    coverage: dict[str, float] = {}
 
 
 class Exchange(Call):
@@ -135,6 +137,7 @@ def audit_document(trail: Trail) -> Audit:
         other_rulings=other_rulings,
         lookups=[lookup for run in trail.runs for lookup in run.record.lookups],
         defects=[defect for run in trail.runs for defect in run.defects],
+        coverage={run.label: run.result.coverage.share for run in trail.runs if run.result.coverage},
         dropped_claims=[
             DroppedClaim(**dict(claim), entry=run.label, run=run.record.run)
             for run in trail.runs
@@ -167,7 +170,7 @@ def _narrowed_run(run: RunAccount, filters: Filters) -> RunAccount:
             disputes.append(replace(dispute, arguments=arguments, exhibits=exhibits))
     result = replace(run.result, leads=[lead for lead in run.result.leads if wanted(lead.id)])
     if result.defects and filters != Filters(entry=filters.entry):
-        result = replace(result, defects=replace(result.defects, findings=[]))
+        result = replace(result, weaknesses=[], defects=replace(result.defects, findings=[]))
     dropped = zip(run.record.dropped_claims, run.dropped, strict=True)
     return replace(
         run,

@@ -73,6 +73,7 @@ def change(one: Run, other: Run) -> Change:
         != later.spec,
         "The panels differ.": before.panel != after.panel,
         "The tasks differ.": earlier.request.task != later.request.task,
+        "The later run left some lines unread.": after.coverage < 1,
         "The subjects have different names.": before.subject != after.subject,
     }
     now = later.documents(later.debate())

@@ -14,7 +14,7 @@ from debate.protocol.position import SEATS
 from debate.protocol.text import count, figure, printable
 from debate.views.console import grid, heading, indented, plain, say, show_quotes, show_statement
 from debate.views.defects import show_argued, show_exhibit, show_findings, show_said
-from debate.views.result import show_dismissals
+from debate.views.result import show_coverage, show_dismissals, show_weaknesses
 
 MOST_QUOTES = 4
 
@@ -37,6 +37,8 @@ def show_trail(out: Console, trail: Trail) -> None:
         if not trail.standings:
             _show_agreed(out, run.agreed)
     out.print()
+    for run in trail.runs:
+        show_coverage(out, run.result, f"{run.label}: " if trail.standings else "")
     say(out, f"Digest: {trail.digest}", "dim")
 
 
@@ -103,6 +105,7 @@ def _show_defects(out: Console, run: RunAccount, prefix: str) -> None:
         show_said(out, claim.statement)
         show_exhibit(out, claim)
     show_findings(out, run.result.defects.findings, prefix)
+    show_weaknesses(out, f"{prefix}Cited weaknesses", run.result.weaknesses)
 
 
 def _show_dispute(out: Console, dispute: ArguedDispute, name: str) -> None:

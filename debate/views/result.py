@@ -11,7 +11,7 @@ from debate.account.defects import DefectsAccount
 from debate.account.result import ResultAccount, read_result
 from debate.protocol.call import total_usage
 from debate.protocol.position import SEATS
-from debate.protocol.result import Result
+from debate.protocol.result import Remark, Result
 from debate.protocol.text import figure
 from debate.views.console import VERDICT_STYLES, grid, heading, indented, plain, say
 from debate.views.defects import show_defects, show_in_brief
@@ -31,6 +31,7 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
         out.print(Text.assemble(_verdict(result), "  ", score, (status, "dim")))
         indented(out, plain(result.reason), 0)
         show_defects(out, result.defects)
+        show_weaknesses(out, "Fix first", result.first_weaknesses)
         out.print()
         out.print(_scores(result))
         _show_rest(out, result.defects, result.run)
@@ -44,10 +45,11 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
     for dispute in result.disputes:
         indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(dispute.brief)))
     if not result.defects:
-        _show_weaknesses(out, result)
+        show_weaknesses(out, "Fix first", result.weaknesses[:MOST_FIXES])
     show_dismissals(out, result, result.subject)
     _show_notices(out, result)
     out.print()
+    show_coverage(out, result)
     say(out, result.usage, "dim")
     say(out, f"Digest: {result.digest}", "dim")
     say(out, f"Report: {reports / result.run}.md (each judge's own is beside it)")
@@ -69,6 +71,8 @@ def show_results(out: Console, records: Sequence[Result], reports: Path) -> None
         show_dismissals(out, result, result.subject)
         _show_notices(out, result)
     out.print()
+    for result in results:
+        show_coverage(out, result, f"{result.subject}: ")
     for caveat in dict.fromkeys(result.reason for result in results if result.provisional):
         out.print(plain(caveat))
     say(out, str(total_usage(record.usage for record in records)), "dim")
@@ -101,10 +105,15 @@ def _show_first_defect(out: Console, defects: DefectsAccount, subject: str) -> N
         indented(out, plain(caveat, "yellow"))
 
 
-def _show_weaknesses(out: Console, result: ResultAccount) -> None:
-    if result.weaknesses:
-        heading(out, "Fix first")
-    for remark in result.weaknesses[:MOST_FIXES]:
+def show_coverage(out: Console, result: ResultAccount, prefix: str = "") -> None:
+    if result.coverage:
+        say(out, f"{prefix}{result.coverage}", "yellow" if result.coverage.partial else "dim")
+
+
+def show_weaknesses(out: Console, title: str, weaknesses: Sequence[Remark]) -> None:
+    if weaknesses:
+        heading(out, title)
+    for remark in weaknesses:
         source = f"  {remark.criterion}, {remark.source}"
         indented(out, Text.assemble(plain(f"{remark.path}:{remark.line}", "cyan"), (source, "dim")))
         indented(out, plain(remark.note or remark.quote, most=300), 4)

@@ -64,7 +64,9 @@ def sarif(records: Sequence[Result]) -> dict[str, Any]:
         for defect in (result.defects.every if result.defects else [])
         if defect.status == "refuted" and defect.ruled
     ]
-    return _log(alerts, finished, [problem for result in results for problem in result.problems], dismissals)
+    coverages = [f"{result.subject}: {result.coverage}" for result in results if result.coverage]
+    problems = [problem for result in results for problem in result.problems]
+    return _log(alerts, finished, problems, dismissals + coverages)
 
 
 def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:
