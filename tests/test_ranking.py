@@ -13,6 +13,7 @@ from debate.protocol.spec import Spec
 from debate.protocol.v1.disputes import next_turns
 from debate.protocol.v1.scoring import weighted_total
 from debate.ranking.order import contender, line_up, next_debates, next_meetings, pair, places
+from tests.test_defect_rules import FINDING, claim, debated
 from tests.test_rules import result_of
 
 WIDEST = 0.25
@@ -70,6 +71,38 @@ def test_the_first_places_are_the_same_as_if_everything_were_debated(field, weig
         return [(place.place, place.label) for place in found if place.place <= top]
 
     assert leaders(rank(field, weights, top, luck=luck)) == leaders(rank(field, weights, None, luck=luck))
+
+
+@st.composite
+def faulty_entries(draw):
+    """As `entries`, under protocol 2: the scores stand, and cross-examination may add or lift a cap."""
+    severities = st.sampled_from(["critical", "major", "minor"])
+    answer = f"{draw(st.sampled_from(['confirm', 'refute', 'unsure']))} {draw(severities)}"
+    game = debated(
+        *[answer] * 3,
+        claims=[claim(1, severity=each) for each in draw(st.lists(severities, max_size=1))],
+        scores=[draw(st.integers(1, 5))] * 3,
+        findings=draw(st.sampled_from([(), (FINDING,)])),
+        leads=[draw(st.sampled_from([True, False, None]))] * 3,
+    )
+    return game.after(0).result, game.result, bool(game.after(0).owed)
+
+
+@settings(max_examples=60)
+@given(st.lists(faulty_entries(), min_size=2, max_size=5), st.integers(1, 2))
+def test_the_first_places_are_the_same_as_if_every_defect_were_examined(found, top):
+    field, weights = {str(n): entry for n, entry in enumerate(found)}, {"security": 1, "tests": 1}
+
+    some, every = (
+        [
+            (place.place, place.label, place.total)
+            for place in rank(field, weights, limit)
+            if place.place <= top
+        ]
+        for limit in (top, None)
+    )
+
+    assert some == every
 
 
 @settings(max_examples=40)

@@ -5,8 +5,10 @@ import gc
 import io
 import os
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -22,7 +24,7 @@ INTERRUPTED = 130
 
 
 class Edge(click.Group):
-    """Turns an expected failure into one sentence and an exit code."""
+    """Turns a failure into one sentence and an exit code, never 1, which means that a gate said no."""
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -31,16 +33,21 @@ class Edge(click.Group):
             click.echo("\nStopped. Run the same command again to resume.", err=True)
             # A normal exit would wait for the calls in flight. Every file is already whole.
             os._exit(INTERRUPTED)
-        except (click.ClickException, click.exceptions.Exit):
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception as error:
             from debate.protocol.errors import DebateError, InputError
             from debate.protocol.text import one_line
 
-            if not isinstance(error, DebateError):
-                raise
-            click.echo(f"Error: {one_line(str(error))}", err=True)
+            told = str(error) if isinstance(error, DebateError) else _unexpected(error)
+            click.echo(f"Error: {one_line(told)}", err=True)
             ctx.exit(BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
+
+
+def _unexpected(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+    return f"debate-judge stopped on an unexpected {cause}; run it again to resume. {error}"
 
 
 def start(group: click.Group, name: str) -> None:

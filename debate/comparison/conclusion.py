@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from statistics import fmean
 
 from debate.comparison.result import Broken, Comparison, Details, Dimension, Repo, Terms
 from debate.comparison.weights import Shift, least_shift
+from debate.protocol.defect import Defect
 from debate.protocol.ranking import Entry
 from debate.protocol.result import CriterionResult, Result, Status
 from debate.protocol.text import count, one_line
@@ -151,7 +153,10 @@ def _deciding_defects(places: Sequence[Place], results: Mapping[str, Result]) ->
     rivals = [p for at, p in enumerate(places) if at == 1 or (at and p.vote >= leader.total)]
     said = []
     for place in (*rivals[:MOST_DEFECTS_NAMED], leader):
-        confirmed = [d for d in results[place.label].defects if d.blocks and d.status == "confirmed"]
+        result = results[place.label]
+        confirmed = [d for d in result.defects if d.blocks and d.status == "confirmed"]
+        costly = [] if place is leader else [d for d in confirmed if _lowers_a_score(d, result)]
+        confirmed = costly or confirmed
         named = [
             f'"{one_line(defect.title, 120).rstrip(".")}" ({defect.severity}, {defect.place})'
             for defect in confirmed[:MOST_DEFECTS_NAMED]
@@ -159,8 +164,13 @@ def _deciding_defects(places: Sequence[Place], results: Mapping[str, Result]) ->
         if more := len(confirmed) - len(named):
             named.append(f"{more} more")
         if named:
-            verb = "has" if place is leader else "is held back by"
+            verb = "is held back by" if costly else "has"
             said.append(
                 f"{place.label} {verb} {count(len(confirmed), 'confirmed defect')}: {'; '.join(named)}."
             )
     return said
+
+
+def _lowers_a_score(defect: Defect, result: Result) -> bool:
+    scored = (c.counted for c in result.criteria if c.id == defect.criterion and c.counted and not c.ruled)
+    return any(defect.cap is not None and defect.cap < fmean(scores) for scores in scored)

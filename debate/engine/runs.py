@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -81,11 +82,12 @@ class Runs:
         fingerprint = self._fingerprint(request, release)
         # Two commands started together, or two equal entries, would otherwise both pay.
         with self._store.lock(fingerprint):
-            run = run or self._reusable(fingerprint) or self._create(request, release, fingerprint)
+            run = run or self._reusable(request, release) or self._create(request, release, fingerprint)
             spec = request.spec if request.fit_to is None else written
             if spec and not run.has_spec:
                 run.publish_spec(spec)
-        if request.lineage and run.has_spec:
+        # A run that seeks no defects has none to hand on.
+        if request.lineage and run.has_spec and release.protocol > 1 and request.spec.defects:
             self._store.follow(self._lineage(request), run.name)
         return run
 
@@ -93,7 +95,7 @@ class Runs:
         if request not in self._found:
             current = Release(request.protocol or LATEST, prompts.version(), rules.version())
             earlier = [each for each in EARLIER_RELEASES if request.protocol in (None, each.protocol)]
-            tried = ((self._reusable(self._fingerprint(request, each)), each) for each in (current, *earlier))
+            tried = ((self._reusable(request, each), each) for each in (current, *earlier))
             self._found[request] = next((pair for pair in tried if pair[0]), (None, current))
         return self._found[request]
 
@@ -127,9 +129,9 @@ class Runs:
             release.detection,
         )
 
-    def _reusable(self, fingerprint: str) -> Run | None:
+    def _reusable(self, request: Request, release: Release) -> Run | None:
         try:
-            run = self._store.find(fingerprint)
+            run = self._store.find(self._fingerprint(request, release))
             if run is None or (self._settings.fresh and not self._counts_as_fresh(run)):
                 return None
         except InputError:
@@ -140,6 +142,8 @@ class Runs:
             self._warn(f"{run.name} is tracked by git or is a link, so it could be forged and is not reused.")
         elif _is_stale(run):
             self._warn(f"A file that the judges of {run.name} read has changed, so it is not reused.")
+        elif self._misses_a_ruling(request, run):
+            self._warn(f"A defect was ruled on since {run.name}, so it is not reused.")
         else:
             return run
         return None
@@ -147,6 +151,18 @@ class Runs:
     def _counts_as_fresh(self, run: Run) -> bool:
         """The same command again resumes a fresh run that it left unfinished."""
         return run.request.created_at >= self._fresh_since or (run.request.fresh and bool(run.owed_turns()))
+
+    def _misses_a_ruling(self, request: Request, run: Run) -> bool:
+        """Code can return to an earlier state, whose run knows nothing of the rulings made in between."""
+        if not (request.lineage and run.has_spec) or run.request.protocol == 1:
+            return False
+        with suppress(InputError):
+            if self._store.indexed(self._lineage(request)) in (None, run.name):
+                return False
+        earlier = self._earlier(request, run.snapshot)
+        rulings = {d.id: d.ruling.at for d in (earlier.defects if earlier else []) if d.ruling}
+        known = {d.id: d.ruling.at for d in (run.result().defects if rulings else []) if d.ruling}
+        return any(name not in known or known[name] < at for name, at in rulings.items())
 
     def _could_be_forged(self, run: Run) -> bool:
         paths = (run.folder, *map(run.report_path, SEATS))
@@ -222,4 +238,5 @@ def _carried_from(previous: Run, snapshot: Snapshot, project: Project | None) ->
     for path in {defect.path for defect in result.defects} - now.keys():
         if project and (document := project.document(path)):
             now[path] = document
-    return carried(result, previous.documents(previous.debate()), now, snapshot.by_path)
+    before = previous.documents(previous.debate())
+    return carried(result, previous.request.earlier_defects, before, now, snapshot.by_path)

@@ -101,11 +101,12 @@ def faults_in(reviews: Sequence[Reviewed], brief: Brief) -> Iterator[str]:
 
 
 def claims_from(claimed: Sequence[Claimed], brief: Brief) -> list[Claim]:
-    """Only the independent round takes claims, and of too many only the gravest."""
+    """Only the independent round takes claims, and of too many only the gravest with a true quote."""
     if brief.turn.round or not brief.spec.defects or brief.request.protocol == 1:
         return []
-    ordered = sorted(claimed, key=lambda each: (DEFECT_SEVERITIES.index(each.severity), each.title))
-    return [_claim(each, brief) for each in ordered[:MOST_CLAIMS]]
+    claims = [_claim(each, brief) for each in claimed]
+    claims.sort(key=lambda c: (not c.path, DEFECT_SEVERITIES.index(c.severity), c.title, c.path, c.line))
+    return claims[:MOST_CLAIMS]
 
 
 def reviews_from(reviewed: Sequence[Reviewed], brief: Brief) -> list[Review]:

@@ -24,6 +24,9 @@ def _known(value: object) -> object:
     return None if str(value).lower() == "unknown" else value
 
 
+NullIsEmpty = BeforeValidator(lambda value: [] if value is None else value)
+
+
 # Evidence comes before the score, since a model writes fields in this order.
 class Scored(Record):
     criterion: str
@@ -45,8 +48,8 @@ class Answered(Record):
 
 class Reply(Record):
     lookups: list[Query] = Field(default=[], description="Empty when you give your answer.")
-    defects: list[Claimed] = []
-    reviews: list[Reviewed] = []
+    defects: Annotated[list[Claimed], NullIsEmpty] = []
+    reviews: Annotated[list[Reviewed], NullIsEmpty] = []
     assessments: list[Scored] = []
     checks: list[Answered] = []
     objections: list[Objection] = Field(default=[], description="Empty unless accepts is false.")

@@ -161,6 +161,7 @@ class EarlierDefect(Description):
 
     id: str
     rule: str | None = None
+    # False from a change to its line until the judges or a person settle what that did.
     line_stands: bool
     ruling: Decision | None = None
 

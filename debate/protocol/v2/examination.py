@@ -25,7 +25,7 @@ from debate.protocol.position import SEATS, Ruling, Turn
 from debate.protocol.record import digest
 from debate.protocol.request import StoredRequest, is_embedded
 from debate.protocol.snapshot import Snapshot
-from debate.protocol.spec import Lead, Spec
+from debate.protocol.spec import Lead, Spec, leads_of
 from debate.protocol.v1.disputes import disputes
 from debate.protocol.v1.scoring import CAP, MAJORITY
 from debate.protocol.v2.pool import merged, pool
@@ -201,7 +201,7 @@ def _defect(group: _Group, name: str, request: StoredRequest, debate: Debate) ->
     standing, account, anchor = group.standing, group.best_account, group.anchor
     ruling = _decision(group, name, request, debate.rulings)
     status = ruling.status if ruling else group.status
-    severity = (ruling and ruling.severity) or group.severity
+    severity = _ruled_severity(group, ruling, request) or group.severity
     exhibits = sorted((c.exhibit for c in group.claims if c.exhibit), key=lambda each: not each.proves)
     chances = [review.would_fix for review in standing.values() if review.would_fix is not None]
     criterion = next((c.criterion for c in (anchor, account, *group.claims) if c.criterion), None)
@@ -219,7 +219,7 @@ def _defect(group: _Group, name: str, request: StoredRequest, debate: Debate) ->
         status=status,
         proved=status == "confirmed" and any(exhibit.proves for exhibit in exhibits),
         would_fix=round(median(chances)) if chances else None,
-        since=_since(group, request),
+        since=_since(group, status, request),
         answers=[standing[seat].answer if seat in standing else None for seat in SEATS],
         cap=_cap(group, status, severity, request, debate.spec) if criterion else None,
         ruling=ruling,
@@ -232,7 +232,10 @@ def _cap(
     group: _Group, status: DefectStatus, severity: DefectSeverity, request: StoredRequest, spec: Spec
 ) -> float | None:
     level = CAPS.get(severity) if status == "confirmed" else None
-    unexamined_finding = not can_examine(request) and any(claim.lead for claim in group.claims)
+    leads = {claim.lead for claim in group.claims}
+    unexamined_finding = not can_examine(request) and any(
+        lead.id in leads and lead.finding.caps for lead in leads_of(spec)
+    )
     if unexamined_finding and status in ("confirmed", "contested") and at_least(severity, "major"):
         level = CAP
     return level and max(level * spec.scale.point, spec.scale.min)
@@ -248,7 +251,16 @@ def _decision(group: _Group, name: str, request: StoredRequest, rulings: Sequenc
     return max(carried, key=lambda decision: decision.at, default=None)
 
 
-def _since(group: _Group, request: StoredRequest) -> Since:
+def _ruled_severity(group: _Group, ruling: Decision | None, request: StoredRequest) -> DefectSeverity | None:
+    """An earlier run's ruling keeps the severity that it was made on, or new reviews could undo it."""
+    if not ruling:
+        return None
+    names = {claim.earlier for claim in group.claims}
+    then = (d.severity for d in request.earlier_defects if d.id in names and d.ruling == ruling)
+    return ruling.severity or next(then, None)
+
+
+def _since(group: _Group, status: DefectStatus, request: StoredRequest) -> Since:
     names = {claim.earlier for claim in group.claims}
     before = [defect for defect in request.earlier_defects if defect.id in names]
     if not (before and request.earlier):
@@ -257,7 +269,7 @@ def _since(group: _Group, request: StoredRequest) -> Since:
     cited = [p for r in group.standing.values() if r.answer == "refute" for p in verified(r.evidence)]
     guarded = any(span.holds(piece.path, piece.line) for piece in cited for span in request.earlier.edited)
     changed = guarded or not all(defect.line_stands for defect in before)
-    return "fixed" if changed and group.status == "refuted" else "still_there"
+    return "fixed" if changed and status == group.status == "refuted" else "still_there"
 
 
 def _has_news(defects: Iterable[Defect], number: int) -> bool:

@@ -2,25 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 
 from debate.protocol.defect import Defect, Earlier, EarlierDefect
 from debate.protocol.evidence import squeeze, verified
 from debate.protocol.result import Result
 from debate.protocol.snapshot import Document, Span, merged
-from debate.protocol.v2.pool import LONGEST_CODE
+from debate.protocol.v2.pool import LONGEST_CODE, code_at
 from debate.protocol.v2.quotes import check
 
 # On each side of a line, to tell it from others with the same text.
 NEIGHBOURS = 4
+# Aligning two files can take time quadratic in their lines.
+MOST_LINES_ALIGNED = 5000
 
 
 def carried(
     result: Result,
+    inherited: Sequence[EarlierDefect],
     before: Mapping[str, Document],
     now: Mapping[str, Document],
     citable: Mapping[str, Document],
 ) -> Earlier:
-    """`now` is the new subject and any other file that a defect lay in; `citable` is the subject alone."""
+    """`inherited` is what the result's own run took over.
+
+    `now` is the new subject and any other file that a defect lay in; `citable` is the subject alone.
+    """
+    changed_before = {defect.id for defect in inherited if not defect.line_stands}
     kept = [defect for defect in result.defects if defect.status != "refuted" or defect.ruling]
     defects = []
     for defect in kept:
@@ -29,20 +37,21 @@ def carried(
         only_found = defect.status == "contested" and all(claim.rule for claim in defect.claims)
         if not line_stands and (only_found or defect.status == "refuted"):
             continue
+        # A change that the judges did not settle may still turn out to be the fix.
+        change_is_open = defect.status == "contested" and defect.id in changed_before
         cited = (
             piece.model_copy(update={"path": path}) if piece.path == defect.path else piece
             for piece in defect.evidence
         )
         defects.append(
             EarlierDefect(
-                **defect.model_dump(
-                    include={"id", "title", "criterion", "severity", "scenario", "fix", "code"}
-                ),
+                **defect.model_dump(include={"id", "title", "criterion", "severity", "scenario", "fix"}),
                 evidence=verified(check(piece, citable) for piece in cited),
                 path=path,
                 line=line,
+                code=code_at(now[path].lines, line) if path in now else defect.code,
                 rule=defect.rule,
-                line_stands=line_stands,
+                line_stands=line_stands and not change_is_open,
                 ruling=defect.ruling if line_stands else None,
             )
         )
@@ -65,6 +74,9 @@ def _locate(
         if not likeness:
             continue
         line = max(likeness, key=lambda number: (likeness[number], -abs(number - defect.line)))
+        # In another file, one equal line is too little to show a rename.
+        if path != defect.path and 2 * likeness[line] <= len(around):
+            continue
         # If one of several equal lines has gone, it may have been this one.
         if len(likeness) >= old.count(code) or likeness[line] == len(around):
             return path, line, True
@@ -91,6 +103,14 @@ def _edited(before: Mapping[str, Document], now: Mapping[str, Document]) -> Iter
         if path not in before:
             yield document.whole
         elif before[path].text != document.text:
-            known = set(_squeezed(before[path]))
-            new = (number for number, text in enumerate(_squeezed(document), 1) if text not in known)
+            new = _new_lines(_squeezed(before[path]), _squeezed(document))
             yield from (Span(path=path, first=number, last=number) for number in new)
+
+
+def _new_lines(old: Sequence[str], new: Sequence[str]) -> list[int]:
+    """With those that were copied or moved, since a guard that stood elsewhere can be a fix."""
+    if max(len(old), len(new)) > MOST_LINES_ALIGNED:
+        known = set(old)
+        return [number for number, text in enumerate(new, 1) if text not in known]
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [at + 1 for kind, _, _, first, end in steps if kind != "equal" for at in range(first, end)]

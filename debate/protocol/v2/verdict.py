@@ -90,7 +90,8 @@ def _reach_by_scores(criterion: CriterionResult, result: Result, pending: bool) 
     others = result.model_copy(update={"leads": [lead for lead in result.leads if lead.id not in claimed]})
     low, high = scoring.reach(criterion, others, pending)
     caps = _caps(criterion, result).values() if criterion.score is not None else ()
-    return min([low, *caps]), min([high, *caps])
+    # A debate that goes on may yet refute whatever caps it.
+    return min([low, *caps]), high if pending else min([high, *caps])
 
 
 def _caps(criterion: CriterionResult, result: Result) -> dict[str, float]:
