@@ -1,6 +1,7 @@
 """The audit trail: showing it, and verifying it."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -73,7 +74,7 @@ def test_a_dispute_is_shown_round_by_round(argued):
         "moved from 1 to 2",
         "lead ruled security 3",
         "(superseded)",
-        "It changed security from 4 to 3.",
+        "It changed security from 4 to 3 and the verdict from",
         "It changed security from 3 to 2.",
     ):
         assert expected in text
@@ -94,9 +95,9 @@ def test_every_view_names_the_person_who_dismissed_a_finding(evaluate, provider,
     views = {"result": ruled.stdout, "audit": run("audit", name).stdout}
     for path in ("a.html", "a.md", "a.sarif", f".specs/reports/{name}.md"):
         views[path] = Path(path).read_text(encoding="utf-8")
-    assert [view for view, text in views.items() if "Dismissed by Chair" not in text] == []
-    assert [view for view, text in views.items() if "Dismissed by the judges" in text] == []
-    assert "It changed security from 2 to 4." in views["a.html"]
+    assert [view for view, text in views.items() if "ruled refuted by Chair" not in text] == []
+    assert [view for view, text in views.items() if re.search(r"refuted by \d", text)] == []
+    assert "the verdict from needs revision to pass." in views["a.html"]
 
 
 def test_a_finding_that_the_judges_dismissed_is_credited_to_them(evaluate, provider, project):
@@ -106,8 +107,9 @@ def test_a_finding_that_the_judges_dismissed_is_credited_to_them(evaluate, provi
 
     run("audit", name, "--html", "a.html")
 
-    for path in ("a.html", f".specs/reports/{name}.md"):
-        assert "Dismissed by the judges" in Path(path).read_text(encoding="utf-8")
+    for text in (Path("a.html").read_text(encoding="utf-8"), run("audit", name).stdout):
+        assert "refuted by 3 of 3 judges" in text
+    assert "Not shown: 1 refuted" in Path(f".specs/reports/{name}.md").read_text(encoding="utf-8")
 
 
 def test_the_exact_prompt_and_reply_behind_a_position(argued, provider):

@@ -83,8 +83,9 @@ def test_dismissed_findings_and_virtual_files_are_left_out(result):
     cited = next(each for each in result.weaknesses if not each.rule)
     virtual = [changed(cited, path=path) for path in ("(exhibits)/a.py", "removed-lines.diff")]
     leads = [changed(lead, dismissed=True) for lead in result.leads]
+    defects = [changed(defect, status="refuted") for defect in result.defects]
 
-    log = sarif([changed(result, leads=leads, weaknesses=[cited, *virtual])] * 2)
+    log = sarif([changed(result, leads=leads, defects=defects, weaknesses=[cited, *virtual])] * 2)
 
     assert [place(alert) for alert in alerts(log) if alert["level"] != "note"] == [(PATH, 6)]
 
@@ -93,11 +94,12 @@ def test_fingerprints_are_distinct_and_survive_moved_lines_and_new_wording(resul
     def fingerprints(shift, note):
         findings = [finding(line=line + shift, message=f"As at line {shift}.") for line in (1, 2)]
         cited = [changed(each, line=each.line + shift, note=note) for each in result.weaknesses]
-        log = sarif([changed(result, findings=findings, weaknesses=cited)])
+        defects = [changed(each, line=each.line + shift, title=note) for each in result.defects]
+        log = sarif([changed(result, findings=findings, weaknesses=cited, defects=defects)])
         return [str(alert["partialFingerprints"]) for alert in alerts(log)]
 
     assert fingerprints(0, "One way.") == fingerprints(30, "Another.")
-    assert len(set(fingerprints(0, ""))) == 3
+    assert len(set(fingerprints(0, ""))) == 4
 
 
 def test_paths_are_uris_and_messages_hold_no_link_or_placeholder():

@@ -50,21 +50,26 @@ class ContestedList(Stored):
     run: str
     contested: list[Contested]
     rulings: list[Ruling]
+    # The other defects that stand. They need no ruling, but can be given one.
+    defects: list[ArguedDefect] = []
 
 
 def read_contested(target: Run | Ranking, entry: str | None = None, item: str | None = None) -> ContestedList:
     """The most consequential first: what decides a higher place, then what moves a total further."""
     if isinstance(target, Run):
         found, rulings = [(0, each) for each in _contested(target, None, None)], target.rulings()
+        defects = _standing(target, None)
     else:
         ranking = target.reopened()
         best = {place.label: place.best for place in ranking.standings().places}
         judged = [(e, ranking.run(e.run)) for e in ranking.entries if e.run and ranking.formula_of(e)]
         found = [(best.get(e.label, 0), each) for e, run in judged for each in _contested(run, e, ranking)]
         rulings = [ruling for _, run in judged for ruling in run.rulings()]
+        defects = [defect for e, run in judged for defect in _standing(run, e.label)]
     found.sort(key=lambda each: (not each[1].decisive, each[0], -_swing(each[1])))
     wanted = [each for _, each in found if entry in (None, each.entry) and item in (None, each.item)]
-    return ContestedList(run=target.name, contested=wanted, rulings=rulings)
+    defects = [each for each in defects if entry in (None, each.entry) and item in (None, each.id)]
+    return ContestedList(run=target.name, contested=wanted, rulings=rulings, defects=defects)
 
 
 def read_made(target: Run | Ranking, rulings: Sequence[Ruling]) -> list[RulingAccount]:
@@ -77,6 +82,19 @@ def read_made(target: Run | Ranking, rulings: Sequence[Ruling]) -> list[RulingAc
         for ruling, account in zip(result.rulings, read_result(result).rulings, strict=True)
         if ruling in rulings
     ]
+
+
+def _standing(run: Run, label: str | None) -> list[ArguedDefect]:
+    result = run.result()
+    return [
+        defect
+        for defect in read_examination(result, label or result.subject, [])
+        if not defect.ruled and defect.status != "refuted" and not _awaits_ruling(defect)
+    ]
+
+
+def _awaits_ruling(defect: ArguedDefect) -> bool:
+    return defect.blocks and defect.status == "contested"
 
 
 def _contested(run: Run, entry: Entry | None, ranking: Ranking | None) -> Iterator[Contested]:
@@ -92,7 +110,7 @@ def _contested(run: Run, entry: Entry | None, ranking: Ranking | None) -> Iterat
     for defect, argued in zip(
         result.defects, read_examination(result, label or result.subject, []), strict=True
     ):
-        if not (defect.blocks and defect.status == "contested"):
+        if not _awaits_ruling(argued):
             continue
         effects = [effect(defect.id, False), effect(defect.id, True), effect(defect.id, True, accepted=True)]
         sides = [

@@ -84,9 +84,9 @@ class DefectsAccount:
     first: list[DefectAccount]
     # Such as "2 defects to fix", or that there is none.
     headline: str
-    # Those that would be shown first if the change had introduced them.
-    older: list[DefectAccount]
-    fixed: list[DefectAccount]
+    # By heading, those that get a line each: the fixed, those that a ruling set aside, and the older ones
+    # that would be shown first if the change had introduced them.
+    apart: dict[str, list[DefectAccount]]
     # The program's high and medium findings that are neither defects nor notices.
     findings: list[Finding]
     # The same where no judge could weigh them, so that they are shown rather than counted.
@@ -103,13 +103,19 @@ def read_defects(result: Result, findings: Sequence[Finding], weaknesses: Sequen
     """The findings and weaknesses are those that no defect tells of."""
     every = [read_defect(defect, result.run, bool(result.follows)) for defect in result.defects]
     first = quoted_once([defect for defect in every if defect.matters])
-    fixed = [defect for defect in every if defect.group == "fixed"]
     older = [
         account
         for account, defect in zip(every, result.defects, strict=True)
         if account.group == "older" and defect.model_copy(update={"introduced": True}).matters
     ]
-    named = {defect.id for defect in (*first, *fixed, *older)}
+    apart = {
+        "Fixed since the last run": [defect for defect in every if defect.group == "fixed"],
+        "Set aside by a ruling": [
+            d for d in every if d.ruled and not d.matters and d.group not in ("fixed", "older")
+        ],
+        "Older than this change, and not counted against it": older,
+    }
+    named = {defect.id for listed in (first, *apart.values()) for defect in listed}
     left = Counter(defect.group for defect in every if defect.id not in named)
     rest = [f"{left[g]:,} {'other confirmed' if g == 'confirmed' else g}" for g in GROUPS if left[g]]
     if result.dropped_claims:
@@ -117,16 +123,14 @@ def read_defects(result: Result, findings: Sequence[Finding], weaknesses: Sequen
     first_findings = list(findings) if result.embedded else []
     if findings and not first_findings:
         rest.append(f"{count(len(findings), 'finding')} of static analysis")
-    unexplained = result.verdict != "pass" and not first
-    first_weaknesses = list(weaknesses[:MOST_WEAKNESSES]) if unexplained else []
+    first_weaknesses = [] if _explained(result, first) else list(weaknesses[:MOST_WEAKNESSES])
     if more := len(weaknesses) - len(first_weaknesses):
         rest.append(f"{more:,} cited {'weakness' if more == 1 else 'weaknesses'}")
     return DefectsAccount(
         every=every,
         first=first,
         headline=_headline(first, result),
-        older=older,
-        fixed=fixed,
+        apart={title: listed for title, listed in apart.items() if listed},
         findings=list(findings),
         first_findings=first_findings,
         first_weaknesses=first_weaknesses,
@@ -158,6 +162,13 @@ def quoted_once(defects: Sequence[DefectAccount]) -> list[DefectAccount]:
 def by_finding(defects: Sequence[Defect]) -> dict[tuple[str, int, str], str]:
     """The id of the defect that each finding became, by the finding's path, line and rule."""
     return {(c.path, c.line, c.rule): defect.id for defect in defects for c in defect.claims if c.rule}
+
+
+def _explained(result: Result, first: Sequence[DefectAccount]) -> bool:
+    """Whether the defects account for the verdict. A contested one can only ask for a person."""
+    if result.verdict == "pass":
+        return True
+    return any(d.blocks and (d.status == "confirmed" or result.verdict == "needs_human") for d in first)
 
 
 def _group(defect: Defect, examined: bool) -> str:
@@ -202,10 +213,11 @@ def _headline(first: Sequence[DefectAccount], result: Result) -> str:
         return f"{count(confirmed, 'defect')} to fix and {len(first) - confirmed:,} to check"
     if first:
         return f"{count(len(first), 'possible defect')} to check"
-    # A small model claims none, and an unfinished panel has not had its say.
-    if result.embedded or result.status == "incomplete":
+    # A small model claims none, and a panel that gave no score or did not finish has not had its say.
+    if result.embedded or result.status == "incomplete" or result.score is None:
         return ""
-    return "No blocking defect" if any(defect.stands for defect in result.defects) else "No defect to fix"
+    headline = "No blocking defect" if any(defect.stands for defect in result.defects) else "No defect to fix"
+    return f"{headline} in the lines that were read" if result.coverage < 1 else headline
 
 
 def _caveats(result: Result) -> list[str]:

@@ -88,6 +88,8 @@ class Implementation:
     unread: list[Span]
     # Its requirements, tests and unread files, in a line.
     overview: str
+    # Sentences on its coverage, if that is partial, and on its skipped files.
+    gaps: list[str]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def names_for_labels(result: Result) -> dict[str, str]:
 
 
 def relabelled(value: T, names: Mapping[str, str]) -> T:
-    """A copy in which the judges' prose, at any depth, has names in place of labels. Quotes stay as they are."""
+    """A copy whose judges' prose, at any depth, has names in place of labels. Quotes stay as they are."""
     result: T = _relabelled("", value, names) if names else value
     return result
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from debate.account.defects import quoted_once, read_defect
 from debate.account.disputes import read_disputes, read_rulings
 from debate.account.entry import Cell, Discussion, Entry, Implementation, Submission
-from debate.account.result import read_result
+from debate.account.result import Coverage, read_result, skipped_text
 from debate.comparison.result import Comparison, Repo
 from debate.hackathon.board import FAIRNESS_NOTES, Argument, Board, Deterministic, Lens, Report
 from debate.protocol.call import Usage
@@ -250,7 +250,9 @@ def _implementation(comparison: Comparison, repo: Repo, result: Result | None) -
         facts=repo.facts,
         defects=quoted_once([read_defect(defect, repo.run) for defect in repo.defects]),
         discussion=_discussion(result) if result else None,
-        implementation=Implementation(repo.path, repo.run, repo.requirements, repo.unread, _overview(repo)),
+        implementation=Implementation(
+            repo.path, repo.run, repo.requirements, repo.unread, _overview(repo), _gaps(repo)
+        ),
     )
 
 
@@ -264,6 +266,11 @@ def _overview(repo: Repo) -> str:
     if unread := len({span.path for span in repo.unread}):
         parts.append(f"{count(unread, 'file')} wholly or partly unread, listed in the summary.")
     return " ".join(parts)
+
+
+def _gaps(repo: Repo) -> list[str]:
+    partial = str(Coverage(repo.coverage)) if repo.coverage is not None and repo.coverage < 1 else ""
+    return [gap for gap in (partial, skipped_text(repo.skipped)) if gap]
 
 
 def _lens_cell(lens: Lens) -> Cell:

@@ -12,7 +12,7 @@ from debate.protocol.request import Seat
 from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Remark, Result, Status, Verdict
 from debate.protocol.snapshot import Finding, Skipped, Span
 from debate.protocol.spec import Scale
-from debate.protocol.text import count, figure
+from debate.protocol.text import count, figure, one_line
 
 VERDICT_TITLES = {
     "pass": "Pass",
@@ -28,6 +28,8 @@ STATUS_TITLES = {
 }
 CHECK_OUTCOMES = {True: "passed", False: "failed", None: "no majority"}
 LEAD_ANSWERS = {True: "confirms", False: "dismisses", None: "-"}
+MOST_SKIPPED = 5
+LONGEST_PATH = 100
 
 
 @dataclass(frozen=True)
@@ -126,8 +128,15 @@ class ResultAccount:
     usage: str
     digest: str
     coverage: Coverage | None
+    # Such as "Skipped 1 file: logo.png is binary." Empty if none was, and under protocol 1.
+    skipped_text: str
     # None where no defects were sought.
     defects: DefectsAccount | None = None
+
+    @property
+    def shortfall(self) -> str:
+        """The coverage, if some lines went unread."""
+        return str(self.coverage) if self.coverage and self.coverage.partial else ""
 
     @property
     def first_weaknesses(self) -> list[Remark]:
@@ -167,6 +176,15 @@ def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAcc
 def read_coverage(result: Result) -> Coverage | None:
     """None under protocol 1, whose stored results may lack the figure, and where no judge has answered."""
     return Coverage(result.coverage) if result.protocol > 1 and result.score is not None else None
+
+
+def skipped_text(skipped: Sequence[Skipped]) -> str:
+    if not skipped:
+        return ""
+    named = [f"{one_line(each.path, LONGEST_PATH)} {each.reason}" for each in skipped[:MOST_SKIPPED]]
+    if more := skipped[MOST_SKIPPED:]:
+        named.append(f"and {len(more):,} more")
+    return f"Skipped {count(len(skipped), 'file')}: {'; '.join(named)}."
 
 
 def verdict_text(verdict: str) -> str:
@@ -247,6 +265,7 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         usage=str(result.usage),
         digest=result.digest,
         coverage=read_coverage(result),
+        skipped_text=skipped_text(result.skipped) if result.protocol > 1 else "",
     )
 
 

@@ -16,6 +16,7 @@ from debate.protocol.lookup import Lookup
 from debate.protocol.position import Ruling
 from debate.protocol.record import Stored
 from debate.protocol.result import Dispute, Result
+from debate.protocol.snapshot import Skipped
 from debate.ranking.ranking import Ranking, Standings
 
 
@@ -70,6 +71,7 @@ class Audit(Stored):
     dropped_claims: list[DroppedClaim] = []
     # By entry or subject.
     coverage: dict[str, float] = {}
+    skipped: dict[str, list[Skipped]] = {}
 
 
 class Exchange(Call):
@@ -138,6 +140,7 @@ def audit_document(trail: Trail) -> Audit:
         lookups=[lookup for run in trail.runs for lookup in run.record.lookups],
         defects=[defect for run in trail.runs for defect in run.defects],
         coverage={run.label: run.result.coverage.share for run in trail.runs if run.result.coverage},
+        skipped={run.label: run.result.skipped for run in trail.runs if run.result.skipped},
         dropped_claims=[
             DroppedClaim(**dict(claim), entry=run.label, run=run.record.run)
             for run in trail.runs

@@ -37,6 +37,7 @@ def arbitrate(
     """
     from debate.account.contested import read_contested, read_made
     from debate.auditing.rulings import open_for_ruling, refer, republish, rule
+    from debate.bus.run import Run
     from debate.bus.store import Store
     from debate.views.arbitration import show_contested_list, show_outcome, show_rulings
     from debate.views.console import console, say
@@ -63,7 +64,7 @@ def arbitrate(
         options.print_json(read_contested(target, entry, item))
         return
     elif only_list or not sys.stdin.isatty() or not contested():
-        show_contested_list(out, read_contested(target, entry, item))
+        show_contested_list(out, read_contested(target, entry, item), not isinstance(target, Run))
         return
     else:
         _go_through(target, contested, by)
@@ -71,13 +72,15 @@ def arbitrate(
 
 
 def _go_through(target: "Run | Ranking", contested: Callable[[], list["Contested"]], by: str | None) -> None:
-    from debate.views.arbitration import show_contested
+    from debate.views.arbitration import show_contested, show_defect_rulings
     from debate.views.console import console
 
     passed: list[tuple[str | None, str]] = []
     # Listed afresh after each ruling, since one can make another moot.
     while waiting := [each for each in contested() if (each.entry, each.item) not in passed]:
         show_contested(console(), waiting[0])
+        if waiting[0].defect:
+            show_defect_rulings(console())
         passed.append((waiting[0].entry, waiting[0].item))
         if not _ask(target, waiting[0], by):
             return

@@ -95,6 +95,8 @@ def _repo(entry: Entry, name: str, ranking: Ranking) -> Repo:
         requirements=result.requirements,
         unread=result.unread,
         defects=[defect for defect in result.defects if defect.matters],
+        coverage=result.coverage if result.protocol > 1 else None,
+        skipped=result.skipped if result.protocol > 1 else [],
     )
 
 

@@ -10,7 +10,7 @@ from debate.protocol.position import Mark
 from debate.protocol.record import Record, Stored
 from debate.protocol.request import Seat
 from debate.protocol.result import Status
-from debate.protocol.snapshot import GitFigures, Span, SuiteRun
+from debate.protocol.snapshot import GitFigures, Skipped, Span, SuiteRun
 from debate.ranking.order import CloseCall, Place
 
 
@@ -27,6 +27,9 @@ class Repo(Record):
     unread: list[Span]
     # Those that block, and confirmed ones that are likely to be fixed. Its run has them all.
     defects: list[Defect] = []
+    # Neither is recorded under protocol 1.
+    coverage: float | None = None
+    skipped: list[Skipped] = []
 
 
 class Dimension(Record):

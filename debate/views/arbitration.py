@@ -1,6 +1,7 @@
-"""What `arbitrate` shows in the terminal: contested scores and defects, rulings and the result that follows."""
+"""What `arbitrate` shows in the terminal: scores and defects to rule on, rulings and their result."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -14,25 +15,34 @@ from debate.protocol.result import Result
 from debate.protocol.text import figure, sentence
 from debate.views.comparison import show_comparison
 from debate.views.console import heading, indented, plain, say, show_quotes, show_statement
-from debate.views.defects import show_argued
+from debate.views.defects import show_argued, show_in_brief
 from debate.views.hackathon.plain import show_board
 from debate.views.result import show_result
 
 MOST_QUOTES = 2
 LONGEST_REASON = 600
 DEFECT_RULINGS = (
-    "Rule no to refute it, yes to confirm it, accept to let it stand without blocking, "
+    "On a defect, rule no to refute it, yes to confirm it, accept to let it stand without blocking, "
     "or critical, major, minor or nit to confirm it at that severity."
 )
 
 
-def show_contested_list(out: Console, listed: ContestedList) -> None:
-    if not listed.contested:
+def show_contested_list(out: Console, listed: ContestedList, has_entries: bool) -> None:
+    if not listed.contested and not listed.defects:
         say(out, f"Nothing is contested in {listed.run}.")
         return
+    if not listed.contested:
+        say(out, f"Nothing in {listed.run} needs a ruling.")
     for each in listed.contested:
         show_contested(out, each)
-    where = " --entry LABEL" if any(each.entry is not None for each in listed.contested) else ""
+    for entry, defects in groupby(listed.defects, key=lambda defect: defect.entry):
+        heading(out, f"Defects in {entry} that need no ruling, but can be given one")
+        for defect in defects:
+            show_in_brief(out, defect)
+    if listed.defects or any(each.defect for each in listed.contested):
+        out.print()
+        show_defect_rulings(out)
+    where = " --entry LABEL" if has_entries else ""
     say(out, f"To rule: debate-judge arbitrate {listed.run}{where} --criterion ID --score N --reason TEXT")
 
 
@@ -49,8 +59,10 @@ def show_contested(out: Console, contested: Contested) -> None:
     for effect in contested.effects:
         line = f"Ruling {effect.ruling} gives {figure(effect.total)}: {effect.outcome}."
         indented(out, plain(line, "yellow"))
-    if contested.defect:
-        indented(out, plain(DEFECT_RULINGS, "dim"))
+
+
+def show_defect_rulings(out: Console) -> None:
+    indented(out, plain(DEFECT_RULINGS, "dim"), 0)
 
 
 def show_rulings(out: Console, rulings: Sequence[RulingAccount]) -> None:

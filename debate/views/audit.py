@@ -36,6 +36,7 @@ def show_trail(out: Console, trail: Trail) -> None:
         show_dismissals(out, run.result, run.label)
         if not trail.standings:
             _show_agreed(out, run.agreed)
+        _show_unread(out, run)
     out.print()
     for run in trail.runs:
         show_coverage(out, run.result, f"{run.label}: " if trail.standings else "")
@@ -106,6 +107,17 @@ def _show_defects(out: Console, run: RunAccount, prefix: str) -> None:
         show_exhibit(out, claim)
     show_findings(out, run.result.defects.findings, prefix)
     show_weaknesses(out, f"{prefix}Cited weaknesses", run.result.weaknesses)
+
+
+def _show_unread(out: Console, run: RunAccount) -> None:
+    result = run.result
+    if not (result.shortfall or result.skipped_text):
+        return
+    heading(out, f"Not read in {run.label}")
+    for span in result.unread:
+        indented(out, plain(f"{span} did not fit the context"))
+    for skipped in result.skipped:
+        indented(out, plain(f"{skipped.path} {skipped.reason}"))
 
 
 def _show_dispute(out: Console, dispute: ArguedDispute, name: str) -> None:

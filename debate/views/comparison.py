@@ -33,7 +33,7 @@ def show_comparison(out: Console, comparison: Comparison, reports: Path) -> None
     heading(out, "Facts")
     for entry in ranking.entries:
         if entry.implementation:
-            _note(out, entry, entry.implementation.overview)
+            _note(out, entry, " ".join([entry.implementation.overview, *entry.implementation.gaps]))
     if ranking.excluded:
         heading(out, "Not ranked")
     for entry in ranking.excluded:

@@ -27,18 +27,17 @@ def show_defects(out: Console, defects: DefectsAccount) -> None:
     show_findings(out, defects.first_findings[:MOST_FINDINGS])
     if more := defects.first_findings[MOST_FINDINGS:]:
         indented(out, plain(f"and {len(more):,} more, which `debate-judge audit` lists", "dim"))
-    for title, listed in (("Fixed since the last run", defects.fixed), ("Older defects", defects.older)):
-        if listed:
-            heading(out, title)
+    for title, listed in defects.apart.items():
+        heading(out, title)
         for defect in listed:
-            show_in_brief(out, defect, with_state=defect.group != "fixed")
+            show_in_brief(out, defect)
 
 
 def show_defect(out: Console, defect: DefectAccount, most: int | None = LONGEST_TEXT) -> None:
     out.print()
     indented(out, Text.assemble(_severity(defect), "  ", plain(defect.title, "bold", most)), 0)
     state = plain(defect.state, "yellow" if defect.status == "contested" else "dim")
-    indented(out, Text.assemble(plain(defect.place, "cyan"), "  ", plain(defect.id, "dim"), "  ", state))
+    _show_place(out, defect, state, 2)
     if defect.code:
         _hanging(out, "| ", plain(defect.code, most=LONGEST_CODE), "dim")
     if defect.scenario:
@@ -47,10 +46,10 @@ def show_defect(out: Console, defect: DefectAccount, most: int | None = LONGEST_
         _hanging(out, "Fix: ", plain(defect.fix, most=most), "green")
 
 
-def show_in_brief(out: Console, defect: DefectAccount, with_state: bool = True) -> None:
+def show_in_brief(out: Console, defect: DefectAccount) -> None:
     indented(out, Text.assemble(_severity(defect), "  ", plain(defect.title, most=LONGEST_CODE)))
-    state = plain(defect.state if with_state else "", "dim")
-    indented(out, Text.assemble(plain(defect.place, "cyan"), "  ", plain(defect.id, "dim"), "  ", state), 4)
+    state = plain("" if defect.group == "fixed" else defect.state, "dim")
+    _show_place(out, defect, state, 4)
 
 
 def show_findings(out: Console, findings: Sequence[Finding], prefix: str = "") -> None:
@@ -101,6 +100,14 @@ def _show_program(out: Console, title: str, path: str, program: str, command: st
     indented(out, plain(f"{title}: save this as {path}", "bold"))
     out.print(Text("\n" + printable(program).strip("\n") + "\n"), soft_wrap=True)
     out.print(Text.assemble(("  Run: ", "bold"), printable(command)), soft_wrap=True)
+
+
+def _show_place(out: Console, defect: DefectAccount, state: Text, by: int) -> None:
+    """The state moves to a line of its own rather than break in two."""
+    place = Text.assemble(plain(defect.place, "cyan"), "  ", plain(defect.id, "dim"))
+    whole = Text.assemble(place, "  ", state)
+    for line in [whole] if not state or whole.cell_len + by <= out.width else [place, state]:
+        indented(out, line, by)
 
 
 def _severity(defect: DefectAccount) -> Text:

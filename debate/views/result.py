@@ -30,10 +30,13 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
     if result.defects:
         out.print(Text.assemble(_verdict(result), "  ", score, (status, "dim")))
         indented(out, plain(result.reason), 0)
+        if result.shortfall:
+            say(out, result.shortfall, "yellow")
         show_defects(out, result.defects)
         show_weaknesses(out, "Fix first", result.first_weaknesses)
-        out.print()
-        out.print(_scores(result))
+        if result.criteria:
+            out.print()
+            out.print(_scores(result))
         _show_rest(out, result.defects, result.run)
     else:
         out.print(_scores(result))
@@ -49,7 +52,8 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
     show_dismissals(out, result, result.subject)
     _show_notices(out, result)
     out.print()
-    show_coverage(out, result)
+    if not (result.defects and result.shortfall):
+        show_coverage(out, result)
     say(out, result.usage, "dim")
     say(out, f"Digest: {result.digest}", "dim")
     say(out, f"Report: {reports / result.run}.md (each judge's own is beside it)")
@@ -91,7 +95,8 @@ def _show_rest(out: Console, defects: DefectsAccount, run: str) -> None:
     if defects.rest or defects.caveats:
         out.print()
     if defects.rest:
-        say(out, f"Not shown: {defects.rest}. See `debate-judge audit {run}`.")
+        indented(out, plain(f"Not shown: {defects.rest}."), 0)
+        say(out, f"See them with: debate-judge audit {run}", "dim")
     for caveat in defects.caveats:
         say(out, caveat, "yellow")
 

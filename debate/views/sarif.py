@@ -64,9 +64,18 @@ def sarif(records: Sequence[Result]) -> dict[str, Any]:
         for defect in (result.defects.every if result.defects else [])
         if defect.status == "refuted" and defect.ruled
     ]
-    coverages = [f"{result.subject}: {result.coverage}" for result in results if result.coverage]
+    limits = [
+        f"{result.subject}: {limit}"
+        for result in results
+        for limit in (
+            result.coverage,
+            result.skipped_text,
+            *(result.defects.caveats if result.defects else ()),
+        )
+        if limit
+    ]
     problems = [problem for result in results for problem in result.problems]
-    return _log(alerts, finished, problems, dismissals + coverages)
+    return _log(alerts, finished, problems, dismissals + limits)
 
 
 def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:

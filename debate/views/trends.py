@@ -50,9 +50,8 @@ def show_change(out: Console, change: Change) -> None:
         if defects:
             heading(out, DEFECT_HEADINGS[kind])
         for defect in defects:
-            detail = defect.id
-            if defect.status != "refuted":
-                detail += f"  {defect.status if defect.examined else 'not examined'}"
+            status = defect.status if defect.examined else "not examined"
+            detail = defect.id if defect.status == "refuted" else f"{defect.id}, {status}"
             indented(
                 out, Text.assemble((defect.severity.upper(), "bold"), "  ", plain(defect.title, most=300))
             )
