@@ -367,5 +367,5 @@ def test_a_comparison_names_the_deciding_defect_and_the_skipped_files(project, p
     shown = views(run("compare", "req.md", "a", "b", *panel_flags(provider)))
 
     assert lacking(shown, "It leaks", "confirmed by 3 of 3 judges", among=shown) == []
-    assert lacking(shown, "old.py is binary", among=("terminal", "report", "pull request", "audit")) == []
+    assert lacking(shown, "old.py is binary", among=shown) == []
     assert "It leaks" in run("arbitrate", "--list").stdout
