@@ -101,12 +101,14 @@ def review(label, answer="confirm", severity="major", would_fix=80, **more):
     } | more
 
 
-def examining(claims, reviewing=lambda request, label: review(label), score=5):
+def examining(claims, reviewing=lambda request, label: review(label), score=5, line=5):
     """`claims` is by seat. `reviewing` gives a judge's review of one claim, or None for silence."""
 
     def script(request):
         if not request.round:
-            return reply(security=score, clarity=score) | {"defects": claims.get(request.seat, [])}
+            return reply(cite(line), security=score, clarity=score) | {
+                "defects": claims.get(request.seat, [])
+            }
         return {"reviews": list(filter(None, (reviewing(request, label) for label in request.labels)))}
 
     return script

@@ -39,7 +39,7 @@ def judge(evaluate, provider, project):
     def call(source, *flags, claims=(), reviewing=confirming, **options):
         (project / PATH).write_text(source)
         provider.requests.clear()
-        provider.script = examining({1: list(claims)}, reviewing)
+        provider.script = examining({1: list(claims)}, reviewing, line=3)
         return evaluate(*flags, **options).json
 
     return call
@@ -316,7 +316,7 @@ def test_an_earlier_run_that_git_tracks_is_not_trusted(judge, evaluate, project)
     name = raised(judge)
     rule(name, "no")
     git(project, "init")
-    git(project, "add", ".")
+    git(project, "add", "--force", ".")
     (project / PATH).write_text(shifted(1))
 
     outcome = evaluate()

@@ -188,8 +188,10 @@ class Runs:
             return None
         try:
             previous = Run(self._store.folder, self._store.indexed(self._lineage(request)) or "")
-            if not previous.request_path.is_file() or self._could_be_forged(previous):
+            if not previous.request_path.is_file():
                 return None
+            if self._could_be_forged(previous):
+                raise InputError(f"{previous.name} is tracked by git or is a link, so it could be forged.")
             return _carried_from(previous, snapshot, None if self._settings.confine else request.project)
         except InputError as error:
             self._warn(f"The last run's defects and rulings are not carried over. {error}")

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from pydantic import Field
+
 from debate.protocol.evidence import Evidence, verified
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import SEATS, Objection, Position, Ruling, Value
-from debate.protocol.record import Record
+from debate.protocol.record import Record, is_empty
 from debate.protocol.spec import Spec
 
 
@@ -29,7 +31,7 @@ class Move(Record):
     reason: str
     evidence: list[Evidence]
     # It was accepted on lines that this judge had already cited, so the others may only have worn it down.
-    nothing_new: bool = False
+    nothing_new: bool = Field(default=False, exclude_if=is_empty)
 
 
 Stands = dict[str, dict[int, Stand]]

@@ -125,7 +125,8 @@ def show_plan(out: Console, plan: Plan) -> None:
         say(
             out,
             f"Cost: about {dollars(plan.cost_if_agreed)} if the judges agree and find no defect, "
-            f"{dollars(plan.cost_if_disputed)} if every round is needed; the limit is {dollars(plan.max_cost)}.",
+            f"{dollars(plan.cost_if_disputed)} if every round is needed; "
+            f"the limit is {dollars(plan.max_cost)}.",
         )
 
 
