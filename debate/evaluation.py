@@ -37,13 +37,21 @@ def requests_for(
     documents = [document for _, subject in subjects for document in subject.snapshot.judged]
     basis = find_spec(spec or rubric or kind_of(documents))
     text = read_task(task) if task else read_task(basis.task, may_name_file=False)
-    names = None if spec else sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
+    names = sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
     if each:
         # Solutions that are judged apart are not offered to each other's judges as context.
         unseen |= {real_path(given_path(path)) for path in paths}
     project = project_around(Path.cwd(), unseen, root)
     return [
-        Request(subject, text, basis.without_task(), names, project, lineage, protocol=protocol)
+        Request(
+            subject,
+            text,
+            basis.without_task(),
+            fit_to=names if subject.snapshot.judged and not spec else None,
+            project=project,
+            lineage=lineage,
+            protocol=protocol,
+        )
         for lineage, subject in subjects
     ]
 

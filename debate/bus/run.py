@@ -301,7 +301,8 @@ class Run:
 
     def room_for_call(self, turn: Turn, size: int) -> AbstractContextManager[Callable[[Call], str]]:
         """For the holder of the seat's lock. Gives a function that records a call and returns its digest."""
-        number = 1 + max((int(p.stem[4:]) for p in self.folder.glob(f"calls/{turn.key}.*.json")), default=0)
+        earlier = self.folder.glob(f"calls/{turn.key}.*.json")
+        number = 1 + max((int(path.stem.rpartition(".")[2]) for path in earlier), default=0)
         return files.reserved(self.folder / "calls" / f"{turn.key}.{number:03}.json", size)
 
     def limits(self) -> Limits:

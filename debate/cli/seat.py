@@ -84,7 +84,11 @@ def answer(run: str, file: BinaryIO, seat: str | None, **flags: Any) -> None:
     from debate.protocol.text import printable
 
     owner, turn = seats.find_turn(_store(flags), run, SEATS.get(seat or ""))
-    if prompt := seats.pending(owner, turn, seats.read_reply(file)):
+    prompt = seats.pending(owner, turn, seats.read_reply(file))
+    if prompt and seats.opens_a_part(prompt):
+        click.echo(f"That part is done. For the next one: {owner.seat_command('brief', turn.seat)}")
+        return
+    if prompt:
         click.echo(f"Not published yet. {printable(prompt.messages[-1].content)}", err=True)
         raise click.exceptions.Exit(edge.BAD_INPUT)
     click.echo(seats.receipt(owner, turn))

@@ -170,7 +170,9 @@ def take_delivery(settings: Settings, name: str, key: str) -> str | None:
 def _take(run: Run, turn: Turn, settings: Settings) -> str | None:
     from debate.judges.turn import attempt
 
-    error = attempt(run, turn, lambda model: ModelPool(_settings_for(run, settings)).get(model))
+    error = attempt(
+        run, turn, lambda model: ModelPool(_settings_for(run, settings)).get(model), settings.jobs
+    )
     if not error:
         return None
     failure = f"{error}{SHARES}" if isinstance(error, BudgetError) else str(error)

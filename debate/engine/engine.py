@@ -11,7 +11,7 @@ from debate.bus.run import Run
 from debate.bus.store import Store
 from debate.engine import controller
 from debate.engine.controller import Agenda
-from debate.engine.plan import Plan, estimate, panel_of
+from debate.engine.plan import Plan, Planner, panel_of
 from debate.engine.presenter import Presenter
 from debate.engine.request import Request, with_facts
 from debate.engine.runs import Runs
@@ -51,7 +51,8 @@ class Engine:
         self.seats, self.meta_model = panel_of(settings)
         self.warn_once = cache(presenter.notice)
         since = fresh_since or datetime.now(UTC)
-        self.runs = Runs(settings, self.seats, self.meta_model, since, self.warn_once)
+        self._planner = Planner(settings, self.models, subjects)
+        self.runs = Runs(settings, self._planner, since, self.warn_once)
         self._workers = workers or workers_for(settings, presenter.notice)
 
     def __enter__(self) -> Self:
@@ -85,11 +86,9 @@ class Engine:
         return in_parallel(lambda run: self._conclude(run, agenda), runs, self.at_once(self.settings.jobs))
 
     def plan(self, requests: Sequence[Request]) -> Plan:
-        pending = [request for request in requests if not self._is_judged(request)]
+        pending = [r for r in requests if r.subject.snapshot.judged and not self._is_judged(r)]
         unwritten = [r for r in pending if r.fit_to is not None and not self._spec_of(r)]
-        return estimate(
-            self.settings, self.models, len(requests), pending, unwritten[0].spec if unwritten else None
-        )
+        return self._planner.estimate(len(requests), pending, unwritten[0].spec if unwritten else None)
 
     def at_once(self, wanted: int) -> int:
         # An embedded model keeps one subject in its cache, and a second would push it out.
@@ -114,7 +113,8 @@ class Engine:
 
     def _prepare(self, requests: Sequence[Request], announce: bool) -> Spec | None:
         """Say what it will cost and check the models. Returns the meta-judge's spec, if any."""
-        if announce:
+        requests = [request for request in requests if request.subject.snapshot.judged]
+        if announce and requests:
             self.presenter.planned(self.plan(requests))
         to_fit = [request for request in requests if request.fit_to is not None]
         written = next(filter(None, map(self._spec_of, to_fit)), None)

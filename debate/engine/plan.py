@@ -1,20 +1,34 @@
-"""Who will judge and roughly what it will cost, before anything is spent."""
+"""Who will judge, in how many parts, and roughly what it will cost, before anything is spent."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from statistics import fmean
+from typing import TYPE_CHECKING
 
 from debate.engine.request import Request
+from debate.models.model import EXTERNAL_CONTEXT_TOKENS
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models, is_agent
 from debate.protocol.position import SEATS
 from debate.protocol.record import Record
-from debate.protocol.request import EXTERNAL, STANCES, Seat, is_embedded
+from debate.protocol.request import EXTERNAL, STANCES, Seat, any_embedded, is_embedded
 from debate.protocol.settings import Settings
+from debate.protocol.snapshot import Snapshot, Span, coverage, without
 from debate.protocol.spec import Spec
-from debate.subject.reading import reading_tokens
+from debate.subject import reading
+from debate.subject.parts import divide
+
+if TYPE_CHECKING:
+    from debate.models.agent import AgentModel
+    from debate.models.hosted import HostedModel
 
 USUAL_BYTES_PER_TOKEN = 3.5
 INSTRUCTION_TOKENS = 900
 REPLY_TOKENS_PER_ITEM = 200
+# Cross-examination sends each part again, mostly from the provider's cache, and only the parts with claims.
+WITH_EXAMINATION = 1.5
+MOST_READINGS = 50
 
 # A call's input tokens, and its price if that is known.
 Call = tuple[int, float | None]
@@ -31,6 +45,20 @@ class Plan(Record):
     cost_if_agreed: float | None
     cost_if_disputed: float | None
     max_cost: float
+    # Of all that is still to be judged: its parts, and the share of its lines that they hold.
+    parts: int = 1
+    coverage: float = 1.0
+
+
+@dataclass(frozen=True)
+class Division:
+    """How a subject will be read."""
+
+    # Empty for one reading.
+    parts: list[list[Span]]
+    # 0 if the budget pays for all of it.
+    readings_afforded: int = 0
+    coverage: float = 1.0
 
 
 def panel_of(settings: Settings) -> tuple[list[Seat], str]:
@@ -40,39 +68,95 @@ def panel_of(settings: Settings) -> tuple[list[Seat], str]:
     return seats, meta_model
 
 
-def estimate(
-    settings: Settings, models: ModelPool, subjects: int, pending: Sequence[Request], rubric: Spec | None
-) -> Plan:
-    """`rubric` is given if the meta-judge has yet to write the spec from it."""
-    seats, meta_model = panel_of(settings)
-    first = [_call(models, meta_model, rubric, 0)] if rubric else []
-    marking, rebuttals = list[Call](), list[Call]()
-    for request in pending:
-        size = sum(len(document.text) for document in request.subject.snapshot.documents) + len(request.task)
-        calls = [_call(models, seat.model, request.spec, size) for seat in seats]
-        first += calls
-        if request.requirements:
-            marking.append(calls[0])
-        rebuttals += calls * (settings.rounds if request.rounds is None else request.rounds)
-    return Plan(
-        panel=seats,
-        meta_model=meta_model if rubric else None,
-        subjects=subjects,
-        already_judged=subjects - len(pending),
-        input_tokens=sum(tokens for tokens, _ in first),
-        cost_if_agreed=_total(first + marking),
-        cost_if_disputed=_total(first + marking + rebuttals),
-        max_cost=settings.max_cost,
-    )
+class Planner:
+    def __init__(self, settings: Settings, models: ModelPool, subjects: int) -> None:
+        """The `subjects` share the budget equally."""
+        self._settings = settings
+        self._models = models
+        self._subjects = subjects
+        self.seats, self.meta_model = panel_of(settings)
 
+    def estimate(self, subjects: int, pending: Sequence[Request], rubric: Spec | None) -> Plan:
+        """`rubric` is given if the meta-judge has yet to write the spec from it."""
+        first = [self._call(self.meta_model, rubric, 0)] if rubric else []
+        marking, rebuttals, parts, shares = list[Call](), list[Call](), 0, []
+        for request in pending:
+            snapshot = request.subject.snapshot
+            division = self.divide(request, snapshot)
+            whole = [span for document in snapshot.documents for span in document.to_read]
+            sizes = [
+                reading.size_of(snapshot, part) + len(request.task) for part in division.parts or [whole]
+            ]
+            calls = [self._call(seat.model, request.spec, size) for size in sizes for seat in self.seats]
+            first += calls
+            if request.requirements:
+                marking.append(calls[0])
+            rebuttals += calls * (self._settings.rounds if request.rounds is None else request.rounds)
+            parts += len(sizes)
+            shares.append(division.coverage)
+        return Plan(
+            panel=self.seats,
+            meta_model=self.meta_model if rubric else None,
+            subjects=subjects,
+            already_judged=subjects - len(pending),
+            input_tokens=sum(tokens for tokens, _ in first),
+            cost_if_agreed=_total(first + marking),
+            cost_if_disputed=_total(first + marking + rebuttals),
+            max_cost=self._settings.max_cost,
+            parts=parts,
+            coverage=fmean(shares) if shares else 1.0,
+        )
 
-def _call(models: ModelPool, model: str, spec: Spec, subject_bytes: int) -> Call:
-    if is_embedded(model) or model == EXTERNAL:
-        return 0, 0.0
-    paid = models.agent(model) if is_agent(model) else models.hosted(model)
-    read = min(int(subject_bytes / USUAL_BYTES_PER_TOKEN), reading_tokens(paid.context_tokens))
-    tokens = INSTRUCTION_TOKENS + int(len(spec.model_dump_json()) / USUAL_BYTES_PER_TOKEN) + read
-    return tokens, paid.price(tokens, REPLY_TOKENS_PER_ITEM * len(spec.items))
+    def divide(self, request: Request, snapshot: Snapshot) -> Division:
+        wanted = reading.to_judge(snapshot)
+        if any_embedded(self.seats) or not wanted:
+            return Division([], coverage=coverage(snapshot, []))
+        tokens, size = self._reading_tokens(), reading.size_of(snapshot, wanted)
+        if size <= tokens * reading.BYTES_PER_TOKEN:
+            return Division([], coverage=coverage(snapshot, []))
+        readings = self.readings_afforded(request)
+        if readings > 1:
+            parts = divide(snapshot, request.spec.criteria, tokens, readings)
+            unread = without(wanted, chain.from_iterable(parts))
+        else:
+            parts, unread = [], reading.choose(snapshot, request.spec.criteria, tokens).unread
+        is_limit = size > readings * tokens * reading.BYTES_PER_TOKEN
+        return Division(parts, readings if is_limit else 0, coverage(snapshot, unread))
+
+    def readings_afforded(self, request: Request) -> int:
+        """How many full readings of one subject the budget pays for, with their cross-examination."""
+        if not request.in_parts:
+            return 1
+        size = self._reading_tokens() * reading.BYTES_PER_TOKEN
+        calls = [self._call(seat.model, request.spec, size) for seat in self.seats]
+        reply = REPLY_TOKENS_PER_ITEM * len(request.spec.items)
+        needs = (
+            (self._settings.max_cost, sum(price or 0 for _, price in calls)),
+            (self._models.most_tokens, sum(tokens + reply for tokens, price in calls if price is None)),
+        )
+        limits = [
+            int(allowed / self._subjects / (need * WITH_EXAMINATION)) for allowed, need in needs if need
+        ]
+        return max(min([*limits, MOST_READINGS]), 1)
+
+    def _reading_tokens(self) -> int:
+        """Every judge reads the same parts, so the smallest context sets their size."""
+        external = self._settings.context_tokens or EXTERNAL_CONTEXT_TOKENS
+        contexts = (
+            external if s.model == EXTERNAL else self._paid(s.model).context_tokens for s in self.seats
+        )
+        return reading.reading_tokens(min(contexts))
+
+    def _paid(self, model: str) -> "AgentModel | HostedModel":
+        return self._models.agent(model) if is_agent(model) else self._models.hosted(model)
+
+    def _call(self, model: str, spec: Spec, subject_bytes: int) -> Call:
+        if is_embedded(model) or model == EXTERNAL:
+            return 0, 0.0
+        paid = self._paid(model)
+        read = min(int(subject_bytes / USUAL_BYTES_PER_TOKEN), reading.reading_tokens(paid.context_tokens))
+        tokens = INSTRUCTION_TOKENS + int(len(spec.model_dump_json()) / USUAL_BYTES_PER_TOKEN) + read
+        return tokens, paid.price(tokens, REPLY_TOKENS_PER_ITEM * len(spec.items))
 
 
 def _total(calls: Sequence[Call]) -> float | None:

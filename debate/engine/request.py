@@ -36,6 +36,8 @@ class Request:
     lineage: str | None = None
     # To be marked before anyone scores.
     requirements: Sequence[str] = ()
+    # False reads what fits in one reading, however large the subject is.
+    in_parts: bool = True
     # None leaves it to the settings.
     rounds: int | None = None
     # None resumes a run of any protocol, and begins a new run under the latest.

@@ -1,7 +1,7 @@
 """Finding the run that already answers a request, or making one."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from debate.bus.run import Run
 from debate.bus.store import Store
+from debate.engine.plan import Division, Planner
 from debate.engine.request import Request
 from debate.judges import prompts
 from debate.judges.lookups import project_of
@@ -21,7 +22,7 @@ from debate.protocol.errors import InputError
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.position import SEATS
 from debate.protocol.record import digest
-from debate.protocol.request import Commission, ProjectLocation, Seat
+from debate.protocol.request import Commission, ProjectLocation
 from debate.protocol.rules import LATEST
 from debate.protocol.settings import Settings
 from debate.protocol.snapshot import Snapshot
@@ -52,16 +53,14 @@ class Runs:
     def __init__(
         self,
         settings: Settings,
-        seats: Sequence[Seat],
-        meta_model: str,
+        planner: Planner,
         fresh_since: datetime,
         warn: Callable[[str], None],
     ) -> None:
         """With --fresh, only runs begun after `fresh_since` are found."""
         self._settings = settings
         self._store = Store(settings.specs_dir)
-        self._seats = list(seats)
-        self._meta_model = meta_model
+        self._planner = planner
         self._fresh_since = fresh_since
         self._warn = warn
         self._found: dict[Request, tuple[Run | None, Release]] = {}
@@ -87,7 +86,8 @@ class Runs:
             if spec and not run.has_spec:
                 run.publish_spec(spec)
         # A run that seeks no defects has none to hand on.
-        if request.lineage and run.has_spec and release.protocol > 1 and request.spec.defects:
+        seeks_defects = release.protocol > 1 and request.spec.defects and request.subject.snapshot.judged
+        if request.lineage and run.has_spec and seeks_defects:
             self._store.follow(self._lineage(request), run.name)
         return run
 
@@ -103,11 +103,11 @@ class Runs:
         """The keys of request.json that identify a run. A change to them would lose every stored run."""
         settings, commission = self._settings, None
         if request.fit_to is not None:
-            commission = Commission(model=self._meta_model, rubric=request.spec, paths=request.fit_to)
+            commission = Commission(model=self._planner.meta_model, rubric=request.spec, paths=request.fit_to)
         return {
             "subject": request.subject.label,
             "task": request.task,
-            "seats": self._seats,
+            "seats": self._planner.seats,
             "rounds": settings.rounds if request.rounds is None else request.rounds,
             "commission": commission,
             "context_tokens": settings.context_tokens,
@@ -144,6 +144,8 @@ class Runs:
             self._warn(f"A file that the judges of {run.name} read has changed, so it is not reused.")
         elif self._misses_a_ruling(request, run):
             self._warn(f"A defect was ruled on since {run.name}, so it is not reused.")
+        elif self._could_read_more(request, run):
+            self._warn(f"The budget now covers more than {run.name} read, so it is not reused.")
         else:
             return run
         return None
@@ -151,6 +153,11 @@ class Runs:
     def _counts_as_fresh(self, run: Run) -> bool:
         """The same command again resumes a fresh run that it left unfinished."""
         return run.request.created_at >= self._fresh_since or (run.request.fresh and bool(run.owed_turns()))
+
+    def _could_read_more(self, request: Request, run: Run) -> bool:
+        """An unfinished run is resumed as it was planned, so that nothing paid for is lost."""
+        afforded = run.request.readings_afforded
+        return bool(afforded) and not run.owed_turns() and self._planner.readings_afforded(request) > afforded
 
     def _misses_a_ruling(self, request: Request, run: Run) -> bool:
         """Code can return to an earlier state, whose run knows nothing of the rulings made in between."""
@@ -201,9 +208,12 @@ class Runs:
         snapshot, place = request.subject.snapshot, None
         if request.analyse:
             snapshot = request.analyse(snapshot)
-        if request.project and not self._settings.confine:
+        if request.project and snapshot.judged and not self._settings.confine:
             place = _location(request.project, snapshot, self._store)
+        division = self._planner.divide(request, snapshot) if release.protocol > 1 else Division([])
         fields = {
+            "parts": division.parts,
+            "readings_afforded": division.readings_afforded,
             "protocol": release.protocol,
             "place": place,
             "fresh": self._settings.fresh,
@@ -214,7 +224,7 @@ class Runs:
 
 def _location(project: Project, snapshot: Snapshot, store: Store) -> ProjectLocation | None:
     """None for a subject from elsewhere, whose judges have no business in this project."""
-    first = snapshot.documents[0].path
+    first = snapshot.judged[0].path
     if not project.paths or not (project.base / first).resolve().is_relative_to(project.root):
         return None
     return ProjectLocation(

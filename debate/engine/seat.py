@@ -68,6 +68,11 @@ def pending(run: Run, turn: Turn, reply: str | None = None) -> Prompt | None:
     return None
 
 
+def opens_a_part(prompt: Prompt) -> bool:
+    """Whether it asks something new, and not for more of an answer."""
+    return all(message.role != "assistant" for message in prompt.messages)
+
+
 def brief(run: Run, turn: Turn, prompt: Prompt) -> str:
     fields = (prompt.json_schema or {})["properties"].items()
     rows = [f'  "{name}": {json.dumps(sketch(field), ensure_ascii=False)}' for name, field in fields]

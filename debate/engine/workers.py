@@ -7,8 +7,11 @@ from typing import Self, TypeVar
 
 from debate.bus.run import Run
 from debate.bus.watcher import Watcher
+from debate.models.model import Model
 from debate.models.pool import ModelPool
 from debate.models.providers import route_of
+from debate.protocol.call import Completion, Prompt
+from debate.protocol.errors import UnfinishedError
 from debate.protocol.position import Turn
 from debate.protocol.settings import Settings
 
@@ -19,8 +22,27 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
+class Paced:
+    """A model whose calls each wait for a slot, since the parts of one turn are read side by side."""
+
+    def __init__(self, model: Model, slots: threading.Semaphore, stopping: threading.Event) -> None:
+        self._model = model
+        self._slots = slots
+        self._stopping = stopping
+
+    @property
+    def context_tokens(self) -> int:
+        return self._model.context_tokens
+
+    def complete(self, prompt: Prompt) -> Completion:
+        with self._slots:
+            if self._stopping.is_set():
+                raise UnfinishedError("Stopped; run again to resume.")
+            return self._model.complete(prompt)
+
+
 class Workers:
-    """A turn makes one call at a time, so `jobs` bounds the calls in flight: in a service, by provider."""
+    """`jobs` bounds the calls in flight: in a service, by provider."""
 
     def __init__(self, settings: Settings, serving: bool = False) -> None:
         self.stopping = threading.Event()
@@ -28,6 +50,7 @@ class Workers:
         self._jobs = settings.jobs
         self._serving = serving
         self._pools: dict[str, ThreadPoolExecutor] = {}
+        self._slots: dict[str, threading.Semaphore] = {}
         self._unfinished: set[Future[None]] = set()
         self._crashes: dict[str, Exception] = {}
         self._lock = threading.Lock()
@@ -52,8 +75,11 @@ class Workers:
         with self._lock:
             if provider not in self._pools:
                 self._pools[provider] = ThreadPoolExecutor(self._jobs, "judge")
+                self._slots[provider] = threading.Semaphore(self._jobs)
             # A run of its own, since workers share no memory with the controller.
-            future = self._pools[provider].submit(self._work, run.reopened(), turn, models)
+            future = self._pools[provider].submit(
+                self._work, run.reopened(), turn, models, self._slots[provider]
+            )
             self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
 
@@ -63,11 +89,15 @@ class Workers:
         if crash and waiting:
             raise crash
 
-    def _work(self, run: Run, turn: Turn, models: ModelPool) -> None:
+    def _work(self, run: Run, turn: Turn, models: ModelPool, slots: threading.Semaphore) -> None:
+        def paced(name: str) -> Model:
+            return Paced(models.get(name), slots, self.stopping)
+
         try:
             from debate.judges.turn import attempt
 
-            if failure := attempt(run, turn, models.get):
+            failure = attempt(run, turn, paced, self._jobs)
+            if failure and not self.stopping.is_set():
                 run.publish_failure(turn, str(failure))
         except Exception as error:
             self._crashes[run.name] = error

@@ -61,7 +61,7 @@ class Jury:
         self._submissions = dict(zip(_labels(found), found, strict=True))
         spec = event.rubric.spec()
         self._requests = {
-            label: Request(submission.subject, TASK, spec, analyse=None)
+            label: Request(submission.subject, TASK, spec, in_parts=False, analyse=None)
             for label, submission in self._submissions.items()
             if submission.subject
         }

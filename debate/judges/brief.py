@@ -1,29 +1,29 @@
 """All that a judge is given in one turn, and the messages that tell it."""
 
-import json
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 from debate.bus.run import Run
 from debate.judges import exhibits, lookups
+from debate.judges.listing import numbered, quoted
 from debate.judges.prompts import render
 from debate.protocol.call import Message
 from debate.protocol.debate import Debate, Stand
 from debate.protocol.defect import MOST_CLAIMS, Claim, Defect, Review
 from debate.protocol.evidence import Citation, Evidence, verified
-from debate.protocol.lookup import EXHIBITS, Lookup
+from debate.protocol.lookup import Lookup
 from debate.protocol.position import ARBITER_SEAT, Mark, Turn
-from debate.protocol.record import digest
 from debate.protocol.request import STANCES, StoredRequest
 from debate.protocol.rules import rules_of
 from debate.protocol.snapshot import Document, Finding, Snapshot, Span, merged, without
 from debate.protocol.spec import Check, Criterion, Lead, Spec, leads_of, own_checks
-from debate.protocol.text import figure, one_line
+from debate.protocol.text import figure
 from debate.protocol.v1.disputes import disputes
 from debate.protocol.v2.examination import defects_of, standing_reviews
+from debate.protocol.v2.parts import debate_of_part, part_at
 from debate.subject.reading import Reading
 
 MOST_LISTED = 40
@@ -66,7 +66,16 @@ class Brief:
 
     @property
     def leads(self) -> list[Lead]:
-        return leads_of(self.spec)[:MOST_LISTED]
+        return [lead for lead in leads_of(self.spec) if self._is_here(lead.finding)][:MOST_LISTED]
+
+    @cached_property
+    def scoring(self) -> Debate:
+        """The debate whose scores this turn is about: of its part, or of the whole subject."""
+        return debate_of_part(self.debate, self.turn.part) if self.turn.part else self.debate
+
+    def for_part(self, turn: Turn) -> Self:
+        """With documents of its own, since a part can cite only what it was shown or looked up."""
+        return replace(self, turn=turn, documents=dict(self.documents))
 
     @property
     def seeks_defects(self) -> bool:
@@ -91,6 +100,16 @@ class Brief:
         return [claim.label for claim, _ in self.open_claims]
 
     @property
+    def claims_elsewhere(self) -> list[Claim]:
+        """Those of other parts, which one here may repeat. First those that cite the same files."""
+        if not (self.turn.part and self._is_first_examination):
+            return []
+        here = {piece.path for claim, _ in self.open_claims for piece in claim.evidence}
+        others = [c for defect in self.defects for c in defect.claims if c.label not in self.turn.examine]
+        others.sort(key=lambda claim: here.isdisjoint(piece.path for piece in claim.evidence))
+        return others[:MOST_LISTED]
+
+    @property
     def answerable(self) -> list[Check]:
         """The open checks, and the lead of each finding under examination, whose answer is a review."""
         open_leads = {c.lead for d in self.defects for c in d.claims if c.label in self.turn.examine}
@@ -113,18 +132,18 @@ class Brief:
         return rules_of(self.request.protocol).check_quote(citation, self.documents)
 
     def own_stand(self, item: str) -> Stand | None:
-        return self.debate.last.stands[item].get(self.turn.seat)
+        return self.scoring.last.stands[item].get(self.turn.seat)
 
     def cause(self, item: str) -> str:
         """Without the rulings, which may have come since, so that a turn taken again has the same prompt."""
         return disputes(replace(self.debate, rulings=[])).get(item, "reopened")
 
     def objections(self, item: str) -> list[str]:
-        return sorted(raised.reason for raised in self.debate.last.objections if raised.item == item)
+        return sorted(raised.reason for raised in self.scoring.last.objections if raised.item == item)
 
     def shuffled_stands(self, item: str) -> list[Stand]:
         """In an order that differs by turn but repeats on resuming, so recorded replies still apply."""
-        stands = list(self.debate.last.stands[item].values())
+        stands = list(self.scoring.last.stands[item].values())
         random.Random(f"{self.request.fingerprint} {self.turn.key} {item}").shuffle(stands)
         return stands
 
@@ -147,6 +166,8 @@ class Brief:
 
     def _material(self, reading: Reading) -> str:
         """The same for every seat and round."""
+        documents = self.snapshot.by_path
+        context = [s for s in reading.shown if self.snapshot.is_diff and documents[s.path].role == "context"]
         return render(
             "material.md",
             request=self.request,
@@ -156,7 +177,12 @@ class Brief:
             requirements=[mark for mark in self.requirements if mark.status != "unknown"],
             facts=self.snapshot.facts,
             notices=self._other_findings(),
-            listing=self.listing(reading.shown),
+            listing=self.listing([span for span in reading.shown if span not in context]),
+            context=self.listing(context),
+            commits=self.snapshot.commits,
+            skipped=self.snapshot.skipped,
+            part=self.turn.part,
+            elsewhere=self._files_elsewhere(reading),
             is_diff=self.snapshot.is_diff,
             unread=reading.unread,
             most_listed=MOST_LISTED,
@@ -186,14 +212,21 @@ class Brief:
         leads = {lead.finding for lead in leads_of(self.spec)}
         by_category: dict[str, list[Finding]] = {}
         for finding in self.snapshot.findings:
-            if finding not in leads:
+            if finding not in leads and self._is_here(finding):
                 by_category.setdefault(finding.category, []).append(finding)
         return [finding for found in by_category.values() for finding in found[:MOST_OF_A_CATEGORY]]
+
+    def _is_here(self, finding: Finding) -> bool:
+        return not self.turn.part or part_at(self.request.parts, finding.path, finding.line) == self.turn.part
+
+    def _files_elsewhere(self, reading: Reading) -> list[str]:
+        here = {span.path for span in reading.shown}
+        return sorted({span.path for part in self.request.parts for span in part} - here)
 
     def _cited_beyond(self, reading: Reading) -> list[Span]:
         """Every exhibit so far, and the lines around each quote that this judge has not been shown."""
         exhibits = [span for lookup in self.debate.lookups if lookup.is_experiment for span in lookup.shown]
-        stands = [stand for item in self.turn.items for stand in self.debate.last.stands[item].values()]
+        stands = [stand for item in self.turn.items for stand in self.scoring.last.stands[item].values()]
         around = [self._around(piece.path, piece.line) for stand in stands for piece in stand.evidence]
         for claim, defect in self.open_claims:
             cited = [*claim.evidence, *(p for review in defect.reviews for p in verified(review.evidence))]
@@ -205,37 +238,6 @@ class Brief:
     def _around(self, path: str, line: int) -> Span:
         last = min(line + LINES_AROUND_A_QUOTE, len(self.documents[path].lines))
         return Span(path=path, first=max(line - LINES_AROUND_A_QUOTE, 1), last=last)
-
-
-def numbered(
-    request: StoredRequest,
-    documents: Mapping[str, Document],
-    spans: Sequence[Span],
-    longest: int | None = None,
-) -> str:
-    """Every line starts with its number, so none can pass for a part of the prompt."""
-    # No text can hold its own digest, so the subject cannot close its fence early.
-    fence = digest(request.snapshot_digest)[:8]
-    rows = []
-    for span in spans:
-        document = documents[span.path]
-        changed = set(document.changed)
-        rows.append(
-            f"<file-{fence} path={quoted(span.path)} lines {span.first}-{span.last} of {len(document.lines)}>"
-        )
-        for number in range(span.first, span.last + 1):
-            line = document.lines[number - 1]
-            # An exhibit is short already, and must be seen whole to be checked.
-            if longest and len(line) > longest and not span.path.startswith(EXHIBITS):
-                line = line[:longest] + " [line cut short]"
-            rows.append(f"{number}{'+' if number in changed else ''}| {line}")
-        rows.append(f"</file-{fence}>")
-    return "\n".join(rows)
-
-
-def quoted(text: str) -> str:
-    """Another judge's words, or a name, as one string that cannot break out of its place."""
-    return json.dumps(one_line(text, 2000), ensure_ascii=False)
 
 
 def _exhibit_guide() -> str:

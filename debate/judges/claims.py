@@ -80,6 +80,7 @@ class Reviewed(Record):
     evidence: list[Citation] = []
     answer: Annotated[ReviewAnswer, AnyCase]
     severity: Annotated[DefectSeverity | None, AnyCase, SEVERITY_SCHEMA] = None
+    introduced: Annotated[bool | None, WithJsonSchema({"type": "boolean"})] = None
     would_fix: Annotated[int | None, BeforeValidator(_percent), WithJsonSchema({"type": "integer"})] = Field(
         default=None, ge=0, le=100, description="From 0 to 100."
     )

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from debate.judges.brief import numbered, quoted
 from debate.judges.conversation import (
     Conversation,
     InvalidReply,
@@ -13,6 +12,7 @@ from debate.judges.conversation import (
     parse_reply,
     strict_schema,
 )
+from debate.judges.listing import numbered, quoted
 from debate.judges.prompts import render
 from debate.models.model import ContextOverflowError
 from debate.protocol.call import Message, Prompt

@@ -71,6 +71,8 @@ def reply_schema(brief: Brief, actions: Sequence[str]) -> dict[str, Any]:
     omitted = [] if brief.seeks_defects else ["defects", "reviews"]
     if not brief.request.run_code:
         omitted.append("defects.exhibit")
+    if not brief.snapshot.is_diff:
+        omitted.append("reviews.introduced")
     if brief.request.protocol == 1:
         omitted += [f"lookups.{name}" for name in LIMITS]
     return strict_schema(Reply, choices, omitted)

@@ -10,7 +10,7 @@ from debate.protocol.lookup import Lookup
 from debate.protocol.position import Answer, Position, Value
 from debate.protocol.snapshot import Span
 from debate.protocol.spec import Check, Lead
-from debate.protocol.text import fenced, figure, inline, prose
+from debate.protocol.text import count, fenced, figure, inline, prose
 
 MOST_UNREAD_LISTED = 20
 
@@ -51,6 +51,9 @@ def _assessment(position: Position, brief: Brief) -> Iterator[str]:
         unsupported = "" if verified(given.evidence) else " (unsupported, not counted)"
         yield f"### {inline(given.criterion)}: {figure(given.score)} of {top}{unsupported}"
         yield from _argument(given.reason, given.evidence)
+    if position.parts:
+        yield "### Scores by part"
+        yield "\n".join(_scores_of(own, brief) for own in position.parts)
     if position.checks:
         yield "### Checklist"
     checks = {check.id: check for check in brief.checks}
@@ -61,6 +64,12 @@ def _assessment(position: Position, brief: Brief) -> Iterator[str]:
         yield from map(cited, answer.evidence)
     if position.unread:
         yield f"Not read, for want of room: {listed(position.unread)}."
+
+
+def _scores_of(own: Position, brief: Brief) -> str:
+    files = list(dict.fromkeys(span.path for span in brief.request.parts[own.part - 1]))
+    scores = ", ".join(f"{inline(given.criterion)} {figure(given.score)}" for given in own.assessments)
+    return f"- Part {own.part}, {count(len(files), 'file')} from {inline(files[0])}: {scores}"
 
 
 def _exhibit(exhibit: Exhibit) -> Iterator[str]:
@@ -115,6 +124,7 @@ def _answer(review: Review) -> str:
         else "Refute, not counted as no quote was verified",
         review.same_as and f"the same as {review.same_as}",
         review.severity,
+        "older than the change" if review.introduced is False else None,
         None if review.would_fix is None else f"{review.would_fix}% likely to be fixed",
     ]
     return "; ".join(filter(None, parts)) + "."

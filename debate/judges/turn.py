@@ -1,14 +1,17 @@
 """Taking one turn. All that a judge knows it reads from the run's files, and all it says it writes there."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from functools import partial
+from itertools import chain
 
 from debate.bus.files import DiskError
 from debate.bus.run import Run
-from debate.judges.brief import Brief, quoted
+from debate.judges.brief import Brief
 from debate.judges.conversation import Conversation, followed_by
 from debate.judges.embedded import judge as embedded
+from debate.judges.listing import quoted
 from debate.judges.lookups import Lookups
 from debate.judges.meta_judge import mark_requirements, write_spec
 from debate.judges.prompts import render
@@ -21,15 +24,18 @@ from debate.protocol.evidence import verified
 from debate.protocol.position import ARBITER_SEAT, META_SEAT, Position, Ruling, Turn
 from debate.protocol.request import is_embedded
 from debate.protocol.snapshot import without
-from debate.subject.reading import BYTES_PER_TOKEN, Reading, choose, reading_tokens
+from debate.protocol.v2.parts import combined, turns_in_parts
+from debate.subject.reading import BYTES_PER_TOKEN, Reading, choose, reading_tokens, to_judge
 
 LEAST_READING_TOKENS = 300
 
 
-def attempt(run: Run, turn: Turn, model_named: Callable[[str], Model]) -> DebateError | None:
+def attempt(
+    run: Run, turn: Turn, model_named: Callable[[str], Model], parts_at_once: int
+) -> DebateError | None:
     """Returns why the turn failed, if it did."""
     try:
-        take_turn(run, turn, model_named(run.request.model_at(turn.seat)))
+        take_turn(run, turn, model_named(run.request.model_at(turn.seat)), parts_at_once)
     except DiskError:
         # It is no fault of this turn's, which is tried again once the disk is mended.
         raise
@@ -38,16 +44,17 @@ def attempt(run: Run, turn: Turn, model_named: Callable[[str], Model]) -> Debate
     return None
 
 
-def take_turn(run: Run, turn: Turn, model: Model) -> None:
+def take_turn(run: Run, turn: Turn, model: Model, parts_at_once: int = 1) -> None:
     # Held for the whole turn, so that one delivered twice is paid for once.
     with run.lock(f"seat-{turn.seat}"):
         if run.is_taken(turn):
             return
+        if turn.seat != META_SEAT:
+            _judge(run, turn, model, parts_at_once)
+            return
         request = run.request
         conversation = Conversation(run, turn, request.model_at(turn.seat), model)
-        if turn.seat != META_SEAT:
-            _judge(run, turn, conversation)
-        elif not request.commission:
+        if not request.commission:
             run.publish_survey(mark_requirements(request, run.snapshot, conversation))
         elif is_embedded(request.commission.model):
             run.publish_spec(embedded.fit(request.commission, request.task, conversation.ask))
@@ -92,24 +99,37 @@ def take_arbiters_turn(run: Run, items: Sequence[str], name: str, model: Model) 
     return [each for each in rulings if each.evidence]
 
 
-def _judge(run: Run, turn: Turn, conversation: Conversation) -> None:
-    brief = Brief.of(run, turn, run.debate(before_round=turn.round))
-    if is_embedded(run.request.model_at(turn.seat)):
+def _judge(run: Run, turn: Turn, model: Model, parts_at_once: int) -> None:
+    brief, parts = Brief.of(run, turn, run.debate(before_round=turn.round)), run.request.parts
+    take = partial(_position, run, model)
+    if parts:
+        briefs = map(brief.for_part, turns_in_parts(turn, parts, brief.debate, brief.defects))
+        with ThreadPoolExecutor(parts_at_once, "part") as pool:
+            # With one at a time, the first part that fails is the last to be asked.
+            taken = list(pool.map(take, briefs) if parts_at_once > 1 else map(take, briefs))
+        position = combined(turn, taken, parts, brief.snapshot, brief.debate)
+        brief.documents.update(run.joined(position.lookups))
+    else:
+        position = take(brief)
+    run.publish_position(section_of(position, brief), position)
+
+
+def _position(run: Run, model: Model, brief: Brief) -> Position:
+    name = run.request.model_at(brief.turn.seat)
+    conversation = Conversation(run, brief.turn, name, model)
+    if is_embedded(name):
         reply, unread = embedded.assess(brief, conversation.ask, conversation.context_tokens)
         position = position_from(reply, brief, unread)
     else:
         position = _deliberate(run, brief, conversation)
-    run.publish_position(
-        section_of(position, brief), position.model_copy(update={"calls": conversation.used})
-    )
+    return position.model_copy(update={"calls": conversation.used})
 
 
 def _deliberate(run: Run, brief: Brief, conversation: Conversation) -> Position:
     """Shows less of the subject each time that the prompt proves too long for the model."""
     context, tokens = conversation.context_tokens, reading_tokens(conversation.context_tokens)
     while True:
-        # By all criteria, open or not, so that every round shares one cacheable prefix.
-        reading = choose(brief.snapshot, brief.spec.criteria, tokens)
+        reading = _reading(brief, tokens)
         try:
             return _assess(brief, reading, conversation, Lookups(run, brief.turn, brief.documents, context))
         except ContextOverflowError:
@@ -117,6 +137,15 @@ def _deliberate(run: Run, brief: Brief, conversation: Conversation) -> Position:
             context = 2 * tokens
             if tokens < LEAST_READING_TOKENS:
                 raise
+
+
+def _reading(brief: Brief, tokens: int) -> Reading:
+    """By all criteria, open or not, so that every round shares one cacheable prefix."""
+    snapshot, parts = brief.snapshot, brief.request.parts
+    if not brief.turn.part:
+        return choose(snapshot, brief.spec.criteria, tokens)
+    own = choose(snapshot, brief.spec.criteria, tokens, parts[brief.turn.part - 1])
+    return Reading(own.shown, [*own.unread, *without(to_judge(snapshot), chain.from_iterable(parts))])
 
 
 def _assess(brief: Brief, reading: Reading, conversation: Conversation, lookups: Lookups) -> Position:

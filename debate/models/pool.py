@@ -31,8 +31,10 @@ _loading = threading.Lock()
 class ModelPool:
     def __init__(self, settings: Settings, subjects: int = 1) -> None:
         self._settings = settings
-        tokens = TOKENS_PER_SUBJECT * subjects if settings.max_tokens is None else settings.max_tokens
-        self._budget = Budget(settings.max_cost, tokens)
+        self.most_tokens = (
+            TOKENS_PER_SUBJECT * subjects if settings.max_tokens is None else settings.max_tokens
+        )
+        self._budget = Budget(settings.max_cost, self.most_tokens)
         self._hosted: dict[str, HostedModel] = {}
         self._making = threading.Lock()
 

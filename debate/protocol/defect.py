@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Literal, get_args
 
+from pydantic import Field
+
 from debate.protocol.evidence import Evidence
-from debate.protocol.record import Record
+from debate.protocol.record import Record, is_empty
 from debate.protocol.snapshot import Span
 
 DefectSeverity = Literal["critical", "major", "minor", "nit"]
@@ -50,6 +52,11 @@ class Exhibit(Record):
         new_in_the_change = not self.on_base or self.on_base.outcome == "passed" or self.on_base.code_missing
         return self.on_subject.outcome == "assertion_failed" and new_in_the_change
 
+    @property
+    def fails_on_both(self) -> bool:
+        """By its own assertion, before the change as well as after it."""
+        return all(ran and ran.outcome == "assertion_failed" for ran in (self.on_subject, self.on_base))
+
 
 class Description(Record):
     title: str
@@ -78,6 +85,8 @@ class Claim(Description):
     lead: str | None = None
     # For an earlier run's defect: its id.
     earlier: str | None = None
+    # The part that the judge was reading, if there were several.
+    part: int = Field(default=0, exclude_if=is_empty)
 
 
 class Review(Record):
@@ -92,6 +101,8 @@ class Review(Record):
     severity: DefectSeverity | None = None
     # The chance, in percent, that the author would fix it before merging.
     would_fix: int | None = None
+    # For a change: whether it brings the defect about. None if the judge did not say.
+    introduced: bool | None = Field(default=None, exclude_if=lambda value: value is None)
     reason: str = ""
     evidence: list[Evidence] = []
 
@@ -121,6 +132,7 @@ class Defect(Description):
     status: DefectStatus
     proved: bool
     would_fix: int | None
+    # False for an older defect, which a change does not answer for.
     introduced: bool = True
     since: Since
     # By seat: the answer that counts.

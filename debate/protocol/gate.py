@@ -11,6 +11,8 @@ Answer = Literal["incomplete", "failed", "needs_a_person", "passed"]
 def by_score(result: Result, least: float) -> Answer:
     if result.status == "incomplete":
         return "incomplete"
+    if not result.parts and result.verdict == "pass":
+        return "passed"
     if result.provisional or result.score is None:
         return "needs_a_person"
     if (result.score if result.highest is None else result.highest) < least:

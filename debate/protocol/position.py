@@ -34,10 +34,12 @@ class Turn(Stored):
     items: list[str]
     # The labels of the claims to cross-examine.
     examine: list[str] = Field(default=[], exclude_if=is_empty)
+    # Counted from 1, within a turn on a subject that is read in parts.
+    part: int = Field(default=0, exclude_if=is_empty)
 
     @property
     def key(self) -> str:
-        return f"{self.round}.{self.seat}"
+        return f"{self.round}.{self.seat}.p{self.part}" if self.part else f"{self.round}.{self.seat}"
 
 
 class Assessment(Record):
@@ -72,6 +74,8 @@ class Position(Turn):
     withdrawn: list[Evidence] = []
     # The digests of the recorded calls behind it.
     calls: list[str] = []
+    # The scores and answers for each part that was asked, from which its own are worked out.
+    parts: list["Position"] = Field(default=[], exclude_if=is_empty)
 
     @property
     def statements(self) -> list[tuple[str, Value, str, list[Evidence]]]:
@@ -90,7 +94,8 @@ class Position(Turn):
         answers = [
             piece for given in self.checks if given.check not in self.items for piece in given.evidence
         ]
-        return [piece for _, _, _, cited in self.statements for piece in cited] + behind_defects + answers
+        stated = (statement for source in self.parts or [self] for statement in source.statements)
+        return [piece for _, _, _, cited in stated for piece in cited] + behind_defects + answers
 
 
 class Ruling(Stored):

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from pydantic import Field
+
 from debate.protocol.defect import Earlier, EarlierDefect
 from debate.protocol.position import META_SEAT
-from debate.protocol.record import Record, Stored
+from debate.protocol.record import Record, Stored, is_empty
+from debate.protocol.snapshot import Span
 from debate.protocol.spec import Spec
 
 EXTERNAL = "external"
@@ -71,6 +74,10 @@ class StoredRequest(Stored):
     place: ProjectLocation | None = None
     fresh: bool = False
     earlier: Earlier | None = None
+    # What each part shows, if the subject is too large for one reading.
+    parts: list[list[Span]] = Field(default=[], exclude_if=is_empty)
+    # If the budget leaves some of the subject unread: how many full readings it pays for.
+    readings_afforded: int = Field(default=0, exclude_if=is_empty)
 
     def model_at(self, seat: int) -> str:
         if seat == META_SEAT:

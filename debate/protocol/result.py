@@ -124,6 +124,8 @@ class Result(Stored):
     highest: float | None = None
     # The share of the subject's lines, or of a change's changed lines, that every judge was shown.
     coverage: float = 1.0
+    # How many parts it was read in. 0 for a change with nothing to judge.
+    parts: int = 1
     rounds: int
     scale: Scale
     recommendation: str
@@ -180,4 +182,6 @@ class Result(Stored):
         """The status in words."""
         if self.status == "incomplete":
             return self.status
+        if not self.parts:
+            return "nothing to judge"
         return f"{self.status} {'after ' + count(self.rounds, 'round') if self.rounds else 'with no debate'}"

@@ -1,5 +1,6 @@
 """What is measured about an entry before anyone judges it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, get_args
@@ -54,6 +55,28 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 SECURITY_CATEGORIES = ("security", "secret")
 
 
+class Span(Record):
+    """Lines of one document, counted from 1 and including both ends."""
+
+    path: str
+    first: int
+    last: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.first}-{self.last}"
+
+    def holds(self, path: str, line: int) -> bool:
+        return path == self.path and self.first <= line <= self.last
+
+
+class Removal(Record):
+    """Lines that a change takes out."""
+
+    # The line of the new text that they stood above. One past the last if they ended the file.
+    before: int
+    lines: list[str]
+
+
 class Document(Record):
     path: str
     text: str
@@ -61,6 +84,16 @@ class Document(Record):
     role: Literal["subject", "context"] = "subject"
     # When a diff is judged: the lines that it adds or alters.
     changed: list[int] = []
+    # The lines that it only moves or re-indents, which are not the author's new code.
+    moved: list[int] = Field(default=[], exclude_if=is_empty)
+    removed: list[Removal] = Field(default=[], exclude_if=is_empty)
+    renamed_from: str = Field(default="", exclude_if=is_empty)
+    # The change deletes the file. The text is then the old one, and all its lines count as changed.
+    deleted: bool = Field(default=False, exclude_if=is_empty)
+    # What judges are shown of it, if not the whole. They can look up and cite the rest.
+    passages: list[Span] = Field(default=[], exclude_if=is_empty)
+    # For a caller of a changed signature: the changed files that it calls into.
+    calls_into: list[str] = Field(default=[], exclude_if=is_empty)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -68,8 +101,31 @@ class Document(Record):
         return self.text.removesuffix("\n").split("\n")
 
     @property
-    def whole(self) -> "Span":
+    def whole(self) -> Span:
         return Span(path=self.path, first=1, last=len(self.lines))
+
+    @property
+    def to_read(self) -> list[Span]:
+        return self.passages or [self.whole]
+
+    def line_of(self, removal: Removal) -> int:
+        """The line that it is shown with and cited at."""
+        return min(removal.before, len(self.lines))
+
+    @cached_property
+    def removals_at(self) -> dict[int, list[Removal]]:
+        by_line: dict[int, list[Removal]] = {}
+        for removal in self.removed:
+            by_line.setdefault(self.line_of(removal), []).append(removal)
+        return by_line
+
+    @cached_property
+    def changes(self) -> Counter[int]:
+        """By line, how many lines the change adds, alters or takes out there."""
+        counts = Counter(self.changed)
+        for removal in self.removed:
+            counts[self.line_of(removal)] += len(removal.lines)
+        return counts
 
 
 class Finding(Record):
@@ -96,20 +152,8 @@ class Finding(Record):
 class Skipped(Record):
     path: str
     reason: str
-
-
-class Span(Record):
-    """Lines of one document, counted from 1 and including both ends."""
-
-    path: str
-    first: int
-    last: int
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.first}-{self.last}"
-
-    def holds(self, path: str, line: int) -> bool:
-        return path == self.path and self.first <= line <= self.last
+    # Of source that should have been read, which count against coverage. 0 if excluded or generated.
+    lines: int = Field(default=0, exclude_if=is_empty)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -149,6 +193,8 @@ class Snapshot(Stored):
     is_diff: bool = False
     # For a change: each changed file's masked text on the base, or None if it did not exist there.
     base: dict[str, str | None] = Field(default={}, exclude_if=is_empty)
+    # For a change: its commits' messages, oldest first.
+    commits: list[str] = Field(default=[], exclude_if=is_empty)
     tests: SuiteRun | None = None
 
     @cached_property
@@ -160,10 +206,20 @@ class Snapshot(Stored):
         return [document for document in self.documents if document.role == "subject"]
 
 
+def lines_in(snapshot: Snapshot, spans: Iterable[Span]) -> int:
+    """How many of the subject's lines they hold, or of a change's changed lines."""
+    by_changes = snapshot.is_diff and any(document.changes for document in snapshot.judged)
+    total = 0
+    for span in merged(spans):
+        document = snapshot.by_path.get(span.path)
+        if document and document.role == "subject":
+            numbers = range(span.first, min(span.last, len(document.lines)) + 1)
+            total += sum(document.changes[number] for number in numbers) if by_changes else len(numbers)
+    return total
+
+
 def coverage(snapshot: Snapshot, unread: Iterable[Span]) -> float:
-    """The share of the subject's lines, or of a change's changed lines, that were read. Never rounded up."""
-    wanted = [document.whole for document in snapshot.judged]
-    if snapshot.is_diff:
-        wanted = [Span(path=d.path, first=n, last=n) for d in snapshot.judged for n in d.changed] or wanted
-    whole, read = (sum(s.last - s.first + 1 for s in spans) for spans in (wanted, without(wanted, unread)))
-    return read * 10_000 // whole / 10_000 if whole else 1.0
+    """The share of those lines that were read. Never rounded up."""
+    offered = lines_in(snapshot, (document.whole for document in snapshot.judged))
+    whole = offered + sum(skipped.lines for skipped in snapshot.skipped)
+    return (offered - lines_in(snapshot, unread)) * 10_000 // whole / 10_000 if whole else 1.0

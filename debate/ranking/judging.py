@@ -89,6 +89,7 @@ def _request(engine: Engine, ranking: Ranking, first_name: str, second_name: str
         head_to_head_subject(first, second, room),
         first.request.task,
         head_to_head_spec(first.spec),
+        in_parts=False,
         rounds=0,
         protocol=ranking.stored.protocol,
         analyse=None,

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -39,17 +39,61 @@ def reading_tokens(context_tokens: int) -> int:
     return min(context_tokens // 2, MOST_READING_TOKENS)
 
 
-def choose(snapshot: Snapshot, criteria: Sequence[Criterion], tokens: int) -> Reading:
-    """Everything if it fits. Otherwise the criteria take turns to pick their most relevant passage."""
-    room = tokens * BYTES_PER_TOKEN
-    if sum(_size(document.path, document.lines) for document in snapshot.documents) <= room:
-        return Reading([document.whole for document in snapshot.documents], [])
+def choose(
+    snapshot: Snapshot, criteria: Sequence[Criterion], tokens: int, among: Sequence[Span] | None = None
+) -> Reading:
+    """The subject, or that much of it, if it fits, and then the context that fits beside it."""
+    room, wanted = tokens * BYTES_PER_TOKEN, to_judge(snapshot) if among is None else among
+    reading = Reading(list(wanted), [])
+    if size_of(snapshot, wanted) > room:
+        # A change's own lines come before anything else.
+        kept_free = 0 if snapshot.is_diff else room_for_context(snapshot, room)
+        reading = most_relevant(snapshot, criteria, wanted, room - kept_free, passage_size(room))
+    return Reading(_with_context(snapshot, reading.shown, room), reading.unread)
 
+
+def to_judge(snapshot: Snapshot) -> list[Span]:
+    return [span for document in snapshot.judged for span in document.to_read]
+
+
+def size_of(snapshot: Snapshot, spans: Iterable[Span]) -> int:
+    """The bytes that they add to a prompt."""
+    return sum(_heading_size(span) + sum(_line_sizes(snapshot.by_path[span.path], span)) for span in spans)
+
+
+def passage_size(room: int) -> int:
+    return min(room // 4, 6000)
+
+
+def room_for_context(snapshot: Snapshot, room: int) -> int:
+    context = (
+        span for document in snapshot.documents if document.role == "context" for span in document.to_read
+    )
+    return min(size_of(snapshot, context), room // 5)
+
+
+def _with_context(snapshot: Snapshot, shown: Sequence[Span], room: int) -> list[Span]:
+    """Followed by as much as fits of the context that bears on them."""
+    paths, spans, room = {span.path for span in shown}, list(shown), room - size_of(snapshot, shown)
+    for document in snapshot.documents:
+        if document.role == "context" and (
+            not document.calls_into or paths.intersection(document.calls_into)
+        ):
+            for span in document.to_read:
+                if (size := size_of(snapshot, [span])) <= room:
+                    spans.append(span)
+                    room -= size
+    return spans
+
+
+def most_relevant(
+    snapshot: Snapshot, criteria: Sequence[Criterion], spans: Sequence[Span], room: int, size: int
+) -> Reading:
+    """The criteria take turns to pick their most relevant passage of about `size` bytes, while it fits."""
     flagged: dict[tuple[str, int], list[Finding]] = {}
     for finding in snapshot.findings:
         flagged.setdefault((finding.path, finding.line), []).append(finding)
-    size = min(room // 4, 6000)
-    passages = [passage for document in snapshot.documents for passage in _cut(document, size, flagged)]
+    passages = [_passage(snapshot, piece, flagged) for span in spans for piece in cut(snapshot, span, size)]
     rankings = [_rank(passages, criterion) for criterion in criteria]
     chosen: set[int] = set()
     for index in chain.from_iterable(zip_longest(*rankings)):
@@ -62,6 +106,20 @@ def choose(snapshot: Snapshot, criteria: Sequence[Criterion], tokens: int) -> Re
     )
 
 
+def cut(snapshot: Snapshot, span: Span, size: int) -> Iterator[Span]:
+    """At blank lines if it can. An enormous line stands alone, so that it takes no others out of reach."""
+    document, first, filled = snapshot.by_path[span.path], span.first, 0
+    for number, added in enumerate(_line_sizes(document, span), span.first):
+        if added > size and number > first:
+            yield Span(path=span.path, first=first, last=number - 1)
+            first, filled = number, 0
+        filled += added
+        at_paragraph_end = filled > size * 0.6 and not document.lines[number - 1].strip()
+        if filled >= size or at_paragraph_end or number == span.last:
+            yield Span(path=span.path, first=first, last=number)
+            first, filled = number + 1, 0
+
+
 def words(text: str) -> list[str]:
     """Lower-case stems, with identifiers split: `parseUserIds` gives parse, user and ids."""
     return [word.lower()[:6] for word in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])", text)]
@@ -71,25 +129,26 @@ def terms(criterion: Criterion) -> set[str]:
     return set(words(" ".join([criterion.id, *(criterion.keywords or [criterion.description])])))
 
 
-def _size(path: str, lines: Sequence[str]) -> int:
-    return len(path) + PASSAGE_OVERHEAD + sum(len(line.encode()) + LINE_OVERHEAD for line in lines)
+def _heading_size(span: Span) -> int:
+    return len(span.path) + PASSAGE_OVERHEAD
 
 
-def _cut(document: Document, size: int, flagged: dict[tuple[str, int], list[Finding]]) -> Iterator[Passage]:
-    changed, first, filled = set(document.changed), 1, 0
-    for number, line in enumerate(document.lines, 1):
-        filled += len(line) + LINE_OVERHEAD
-        at_paragraph_end = filled > size * 0.6 and not line.strip()
-        if filled >= size or at_paragraph_end or number == len(document.lines):
-            lines, numbers = document.lines[first - 1 : number], range(first, number + 1)
-            yield Passage(
-                span=Span(path=document.path, first=first, last=number),
-                size=_size(document.path, lines),
-                words=Counter(words("\n".join(lines)) + 3 * words(document.path)),
-                changed_lines=len(changed.intersection(numbers)),
-                findings=[found for at in numbers for found in flagged.get((document.path, at), [])],
-            )
-            first, filled = number + 1, 0
+def _line_sizes(document: Document, span: Span) -> Iterator[int]:
+    """Each with the removed lines that are shown beside it."""
+    for number in range(span.first, span.last + 1):
+        removed = (line for removal in document.removals_at.get(number, ()) for line in removal.lines)
+        yield sum(len(line.encode()) + LINE_OVERHEAD for line in (document.lines[number - 1], *removed))
+
+
+def _passage(snapshot: Snapshot, span: Span, flagged: dict[tuple[str, int], list[Finding]]) -> Passage:
+    document, numbers = snapshot.by_path[span.path], range(span.first, span.last + 1)
+    return Passage(
+        span=span,
+        size=size_of(snapshot, [span]),
+        words=Counter(words("\n".join(document.lines[span.first - 1 : span.last])) + 3 * words(span.path)),
+        changed_lines=sum(document.changes[number] for number in numbers),
+        findings=[found for at in numbers for found in flagged.get((span.path, at), [])],
+    )
 
 
 def _rank(passages: list[Passage], criterion: Criterion) -> list[int]:
@@ -99,12 +158,13 @@ def _rank(passages: list[Passage], criterion: Criterion) -> list[int]:
         for term in sorted(terms(criterion))
     }
 
-    def relevance(index: int) -> tuple[bool, float]:
+    def relevance(index: int) -> tuple[bool, bool, float]:
         passage, found = passages[index], passages[index].words
         matched = sum(weight * found[term] / (found[term] + 1) for term, weight in rarity.items())
         # Changed lines and the criterion's own findings make a passage worth reading, whatever its words.
         findings = [finding for finding in passage.findings if criterion.concerns(finding)]
         marks = passage.changed_lines + len(findings)
-        return any(finding.caps for finding in findings), (1 + matched) * (1 + 3 * marks / (marks + 1))
+        worth = (1 + matched) * (1 + 3 * marks / (marks + 1))
+        return any(finding.caps for finding in findings), passage.changed_lines > 0, worth
 
     return sorted(range(len(passages)), key=relevance, reverse=True)

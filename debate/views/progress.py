@@ -114,6 +114,16 @@ def show_plan(out: Console, plan: Plan) -> None:
         say(out, f"Meta-judge: {plan.meta_model}")
     if plan.subjects > 1:
         say(out, f"{count(plan.subjects, 'solution')}, of which {plan.already_judged} already judged")
+    if plan.coverage < 1:
+        cure = "A higher --max-cost or --max-tokens reads more, and --exclude leaves files out."
+        covered = f"about {int(plan.coverage * 100)}% of the lines, in {count(plan.parts, 'part')}"
+        say(
+            out,
+            f"Coverage: {covered}, so it cannot pass. {cure}",
+            "yellow",
+        )
+    elif plan.parts > plan.subjects - plan.already_judged:
+        say(out, f"Coverage: every line, in {count(plan.parts, 'part')}.")
     if all(map(is_embedded, [*models, plan.meta_model or models[0]])):
         say(out, "Cost: none; the model runs on this machine.")
     elif plan.cost_if_agreed is None or plan.cost_if_disputed is None:

@@ -28,6 +28,7 @@ from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Lead, Spec, leads_of
 from debate.protocol.v1.disputes import disputes
 from debate.protocol.v1.scoring import CAP, MAJORITY
+from debate.protocol.v2.introduced import is_introduced
 from debate.protocol.v2.pool import merged, pool
 
 # For a scale that ends at 5.
@@ -51,6 +52,8 @@ def with_leads(request: StoredRequest, snapshot: Snapshot, spec: Spec) -> Spec:
 
 def next_turns(request: StoredRequest, snapshot: Snapshot, debate: Debate) -> list[Turn]:
     last = debate.last
+    if not snapshot.judged:
+        return []
     if last.absent:
         examine = last.positions[0].examine if last.positions else []
         return [Turn(round=debate.rebuttals, seat=s, items=last.items, examine=examine) for s in last.absent]
@@ -83,7 +86,7 @@ def defects_of(request: StoredRequest, snapshot: Snapshot, debate: Debate) -> li
         for own in merged(claims, [review for review in reviews if review.round == 1])
     ]
     taken = {claim.earlier for claim in claims if claim.earlier}
-    return [_defect(group, _id(group, taken), request, debate) for group in groups]
+    return [_defect(group, _id(group, taken), request, snapshot, debate) for group in groups]
 
 
 def standing_reviews(defect: Defect) -> list[Review]:
@@ -95,6 +98,8 @@ def is_split(defect: Defect) -> bool:
     """Whether it may be major or critical, and the judges differ on that or on whether it is real."""
     group = _Group(defect.claims, defect.reviews)
     grave = [at_least(severity, "major") for severity in group.severities]
+    if not defect.introduced:
+        return False
     if defect.status == "contested" or {"confirm", "refute"} <= set(defect.answers):
         return any(grave)
     return defect.status == "confirmed" and any(grave) and not all(grave)
@@ -197,7 +202,7 @@ def _id(group: _Group, taken: set[str]) -> str:
     return chosen
 
 
-def _defect(group: _Group, name: str, request: StoredRequest, debate: Debate) -> Defect:
+def _defect(group: _Group, name: str, request: StoredRequest, snapshot: Snapshot, debate: Debate) -> Defect:
     standing, account, anchor = group.standing, group.best_account, group.anchor
     ruling = _decision(group, name, request, debate.rulings)
     status = ruling.status if ruling else group.status
@@ -205,6 +210,7 @@ def _defect(group: _Group, name: str, request: StoredRequest, debate: Debate) ->
     exhibits = sorted((c.exhibit for c in group.claims if c.exhibit), key=lambda each: not each.proves)
     chances = [review.would_fix for review in standing.values() if review.would_fix is not None]
     criterion = next((c.criterion for c in (anchor, account, *group.claims) if c.criterion), None)
+    introduced = is_introduced(group.claims, standing.values(), snapshot)
     described = {key: getattr(account, key) for key in Description.model_fields} | {
         "criterion": criterion,
         "severity": severity,
@@ -219,9 +225,10 @@ def _defect(group: _Group, name: str, request: StoredRequest, debate: Debate) ->
         status=status,
         proved=status == "confirmed" and any(exhibit.proves for exhibit in exhibits),
         would_fix=round(median(chances)) if chances else None,
+        introduced=introduced,
         since=_since(group, status, request),
         answers=[standing[seat].answer if seat in standing else None for seat in SEATS],
-        cap=_cap(group, status, severity, request, debate.spec) if criterion else None,
+        cap=_cap(group, status, severity, request, debate.spec) if criterion and introduced else None,
         ruling=ruling,
         claims=group.claims,
         reviews=group.reviews,

@@ -1,9 +1,10 @@
 """Concluding a debate: the verdict follows from the defects that survive."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from debate.protocol.debate import Debate
-from debate.protocol.defect import DEFECT_SEVERITIES, MOST_CLAIMS, Defect
+from debate.protocol.defect import DEFECT_SEVERITIES, MOST_CLAIMS, Claim, Defect
 from debate.protocol.request import StoredRequest
 from debate.protocol.result import CriterionResult, LeadResult, Result, Verdict
 from debate.protocol.snapshot import Snapshot
@@ -19,6 +20,8 @@ def conclude(
     request: StoredRequest, snapshot: Snapshot, debate: Debate, problems: Sequence[str] = ()
 ) -> Result:
     result, opening = verdict.conclude(request, snapshot, debate, problems), debate.rounds[0].positions
+    if not snapshot.judged:
+        return _with_nothing_to_judge(result)
     defects = sorted(defects_of(request, snapshot, debate), key=importance)
     by_lead = {claim.lead: defect for defect in defects for claim in defect.claims if claim.lead}
     leads = [_lead(lead, by_lead[lead.id]) if lead.id in by_lead else lead for lead in result.leads]
@@ -30,7 +33,8 @@ def conclude(
                 "sought_defects": debate.spec.defects,
                 "defects": defects,
                 "dropped_claims": [c for position in opening for c in position.claims if not c.path],
-                "at_claim_limit": [p.seat for p in opening if len(p.claims) >= MOST_CLAIMS],
+                "at_claim_limit": [p.seat for p in opening if _met_the_limit(p.claims)],
+                "parts": len(request.parts) or 1,
                 "follows": request.earlier.run if request.earlier else None,
             }
         ),
@@ -83,6 +87,19 @@ def reach(criterion: CriterionResult, result: Result, pending: bool) -> tuple[fl
         if defect.criterion == criterion.id and defect.blocks and not criterion.ruled:
             low = min(low, max(CAPS[defect.severity] * result.scale.point, result.scale.min))
     return low, high
+
+
+def _with_nothing_to_judge(result: Result) -> Result:
+    """A change of which every file is left out, or only moved."""
+    outcome: tuple[Verdict, str] = "pass", "Nothing to judge: the change alters no source or document."
+    if result.coverage < 1:
+        outcome = "needs_human", "None of the changed source could be read. A person should check it."
+    told = {"verdict": outcome[0], "recommendation": outcome[1], "status": "consensus", "provisional": False}
+    return result.model_copy(update=told | {"criteria": [], "checks": [], "parts": 0, "sought_defects": True})
+
+
+def _met_the_limit(claims: Sequence[Claim]) -> bool:
+    return any(made >= MOST_CLAIMS for made in Counter(claim.part for claim in claims).values())
 
 
 def _reach_by_scores(criterion: CriterionResult, result: Result, pending: bool) -> tuple[float, float]:
@@ -140,12 +157,21 @@ def _verdict(result: Result, spec: Spec) -> tuple[Verdict, str]:
     if contested := [defect for defect in result.defects if defect.blocks]:
         doubt = _named(contested, "possible major or critical defect")
         return "needs_human", f"The judges did not settle {doubt}. A person should decide."
+    if result.coverage < 1:
+        return "needs_human", _partly_read(result)
     if short:
         return "needs_human", unsupported
     if unanswered := [check.id for check in essentials if check.passed is None]:
         return "needs_human", f"No majority answered {', '.join(unanswered)}. A person should check."
     clean = ", and no major defect stands" if spec.defects else ""
     return "pass", f"Accept it: {result.score:g} meets the pass mark, {spec.pass_mark:g}{clean}."
+
+
+def _partly_read(result: Result) -> str:
+    cure = "Raise --max-cost or --max-tokens, or judge less at once"
+    if not result.unread:
+        cure = "A person should check the skipped files, or exclude them"
+    return f"Only {int(result.coverage * 100)}% of it was read, so it cannot pass. {cure}."
 
 
 def _outcome(score: float, is_blocked: bool, spec: Spec) -> Verdict:
