@@ -194,6 +194,39 @@ def test_a_reproduction_replaces_nothing_and_stays_in_the_project(tmp_path, name
     assert reproduction_of("python", f"# path: {named}\nassert 0", workspace).path == path
 
 
+@pytest.mark.parametrize(
+    ("kind", "program", "command"),
+    [
+        ("commonjs", "import './a'", "npx tsx exhibit.ts"),
+        ("commonjs", "require('./a')", "npx tsx exhibit.ts"),
+        ("commonjs", "await import('./a')", "npx tsx exhibit.mts"),
+        ("module", "require('./a')", "npx tsx exhibit.mts"),
+        ("module", "import { test } from 'vitest'", "npx vitest run exhibit.test.ts"),
+        ("module", "test('a', () => {})", "npx vitest run --globals=true exhibit.test.ts"),
+        ("commonjs", "import { test } from '@jest/globals'", "npx jest --runTestsByPath exhibit.test.ts"),
+    ],
+)
+def test_a_typescript_reproduction_suits_its_package(tmp_path, kind, program, command):
+    (tmp_path / "node_modules/.bin").mkdir(parents=True)
+    (tmp_path / "node_modules/.bin/vitest").symlink_to("../vitest/vitest.mjs")
+    workspace = Workspace({"package.json": json.dumps({"type": kind})}, tmp_path)
+    assert reproduction_of("typescript", program, workspace).command(workspace) == command
+
+
+@needs_node
+@pytest.mark.parametrize("kind", ["commonjs", "module"])
+@pytest.mark.parametrize(
+    "program", [NODE + "assert.equal(add(2, 3), 5)", NODE_TEST + "test('a', () => assert.equal(add(2, 3), 5))"]
+)
+def test_a_failure_shows_the_exhibits_frames_and_not_nodes(tmp_path, kind, program):
+    files = {"package.json": json.dumps({"type": kind}), "calc.cjs": CALC["calc.js"]}
+    done = trial(tmp_path, "typescript", program.replace("calc.js", "calc.cjs"), files)
+    frames = [line for line in done.ended.output.splitlines() if line.strip().startswith("at ")]
+    assert done.outcome == "assertion_failed", done.ended.output
+    assert frames
+    assert all("/copy/exhibit." in frame for frame in frames), done.ended.output
+
+
 def test_a_timeout_proves_nothing(tmp_path):
     program = "import time\ntime.sleep(8)\nassert False"
     assert trial(tmp_path, "python", program, {}, limits=Limits(seconds=0.3)).outcome == "error"

@@ -28,6 +28,11 @@ RUNNER_LIMITS = Limits(seconds=60)
 _HARNESS = f"{COPY}/.exhibit"
 _EVENTS, _REPORT = "/tmp/exhibit-events", "/tmp/exhibit-report.json"
 _EVENTS_MARK = "\n[exhibit events] "
+# Node's frames, the harness's, and the runners' notices about our options, which push the failure out of view.
+_NOISE = re.compile(
+    rf"\n +at (.* \()?(async )?(node:|{re.escape(_HARNESS)}/)[^\s)]*\)?"
+    r"|\n(JSON report written to |Test results written to: |Force exiting Jest: ).*"
+)
 _SCRIPT = """
 cd {folder} && {command}
 code=$?
@@ -88,7 +93,7 @@ def _trial(ended: Outcome, exhibit: Reproduction) -> Trial:
     output, marked, events = ended.output.rpartition(_EVENTS_MARK)
     if not marked:
         return Trial(ended, "error")
-    ended = replace(ended, output=output)
+    ended = replace(ended, output=_NOISE.sub("", output))
     # Whatever the exit code, which `unittest.main(exit=False)` leaves at 0.
     if "assertion_failed" in events.split():
         return Trial(ended, "assertion_failed")
@@ -136,16 +141,10 @@ def _node(exhibit: Reproduction, workspace: Workspace) -> _Launch | str:
         if runner is None:
             return f"{exhibit.runner} is not installed in the project: use node:test or a plain program."
         options = {
-            "vitest": [
-                "run",
-                "--no-cache",
-                "--reporter=default",
-                "--reporter=json",
-                "--coverage.enabled=false",
-            ],
-            "jest": ["--runInBand", "--forceExit", "--json", "--coverage=false", "--runTestsByPath"],
+            "vitest": ["--no-cache", "--reporter=default", "--reporter=json", "--coverage.enabled=false"],
+            "jest": ["--runInBand", "--forceExit", "--json", "--coverage=false"],
         }[exhibit.runner]
-        command += [f"{COPY}/{runner}", *options, exhibit.file, f"--outputFile={_REPORT}"]
+        command += [f"{COPY}/{runner}", *exhibit.options, exhibit.file, *options, f"--outputFile={_REPORT}"]
         return _Launch(command, mounts, environment, (str(node), observer, _REPORT))
 
     if exhibit.compiled:

@@ -34,11 +34,18 @@ class Reproduction:
     def file(self) -> str:
         return posixpath.relpath(f"/{self.path}", f"/{self.folder}")
 
+    @property
+    def options(self) -> list[str]:
+        """What vitest or jest is told before the file's name."""
+        if self.runner == "jest":
+            return ["--runTestsByPath"]
+        return ["run"] if _imports(self.program, "vitest") else ["run", "--globals=true"]
+
     def command(self, workspace: Workspace) -> str:
         if self.language == "python":
             start = self._python(workspace)
         elif self.runner in ("vitest", "jest"):
-            start = "npx vitest run" if self.runner == "vitest" else "npx jest --runTestsByPath"
+            start = shlex.join(["npx", self.runner, *self.options])
         else:
             start = "npx tsx" if self.compiled else "node"
         command = f"{start} {shlex.quote(self.file)}"
@@ -79,12 +86,13 @@ def reproduction_of(language: Language, program: str, workspace: Workspace) -> R
         )
     imports, requires = _MODULE_SYNTAX.search(program), re.search(r"\brequire\(", program)
     compiled = kind == "ts" or _needs_compiling(program, workspace.inside(str(path or "exhibit")), workspace)
-    # Compiled CommonJS may use `import` too, and sees every name of another CommonJS module.
-    is_common = compiled and (requires or not _is_module_package(workspace, folder))
-    is_module = _must_be_module(program) or (imports and not (is_common and kind == "ts"))
+    # TypeScript may use `import` in either kind of module, and follows its package.
+    is_module = _must_be_module(program) or (_is_module_package(workspace, folder) if kind == "ts" else imports)
     if is_module and requires and "createRequire" not in program:
         program = _REQUIRE + program
-    path = (path or PurePosixPath("exhibit")).with_suffix(f".{'m' if is_module else 'c'}{kind}")
+    # Not .cts, from which tsx cannot load the project's other TypeScript files.
+    common = ".ts" if kind == "ts" else ".cjs"
+    path = (path or PurePosixPath("exhibit")).with_suffix(f".m{kind}" if is_module else common)
     return Reproduction(language, program, runner, _unused(path, workspace), folder, compiled)
 
 
@@ -143,10 +151,14 @@ def _only_defines_tests(code: str) -> bool:
     return bool(tests) and ("pytest.main(" in code or not used & (tests | {"__name__"}))
 
 
+def _imports(program: str, source: str) -> bool:
+    return bool(re.search(rf"""(from|require\()\s*["']{source}["']""", program))
+
+
 def _node_runner(program: str, workspace: Workspace, folder: str) -> Runner:
     sources: dict[str, Runner] = {"node:test": "node:test", "vitest": "vitest", "@jest/globals": "jest"}
     for source, runner in sources.items():
-        if re.search(rf"""(from|require\()\s*["']{source}["']""", program):
+        if _imports(program, source):
             return runner
     uses_globals = re.search(r"^(describe|test|it)[.(]", program, re.M)
     if uses_globals and not re.search(r"\b(function|const|let) (describe|test|it)\b", program):
