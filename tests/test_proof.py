@@ -22,7 +22,7 @@ pytestmark = needs_sandbox
 SITE = f".venv/lib/python3.{sys.version_info.minor}/site-packages"
 PACKAGES = {
     # Node cannot find these names without running the file.
-    "node_modules/common/index.js": "module.exports = Object.assign(() => 'ok', { ['si' + 'gn']: () => 'ok' })",
+    "node_modules/common/index.js": "module.exports = Object.assign(() => 'ok', {['si'+'gn']: () => 'ok'})",
     "node_modules/compiled/index.js": "exports.__esModule = true; exports.default = () => 'ok'",
     "node_modules/modern/package.json": '{"type": "module", "exports": "./index.js"}',
     "node_modules/modern/index.js": "export default () => 'ok'; export const sign = () => 'ok'",
@@ -216,7 +216,8 @@ def test_a_typescript_reproduction_suits_its_package(tmp_path, kind, program, co
 @needs_node
 @pytest.mark.parametrize("kind", ["commonjs", "module"])
 @pytest.mark.parametrize(
-    "program", [NODE + "assert.equal(add(2, 3), 5)", NODE_TEST + "test('a', () => assert.equal(add(2, 3), 5))"]
+    "program",
+    [NODE + "assert.equal(add(2, 3), 5)", NODE_TEST + "test('a', () => assert.equal(add(2, 3), 5))"],
 )
 def test_a_failure_shows_the_exhibits_frames_and_not_nodes(tmp_path, kind, program):
     files = {"package.json": json.dumps({"type": kind}), "calc.cjs": CALC["calc.js"]}
@@ -259,7 +260,7 @@ def proof(program, language="python", **more):
         ("python", "from calc import add\nassert add(2, 3) == 5, 'wrong sum'"),
         (
             "python",
-            "# path: checks/test_sum.py\nfrom calc import add\ndef test(): assert add(2, 3) == 5, 'wrong sum'",
+            "# path: checks/test_sum.py\nfrom calc import add\ndef test(): assert add(2, 3)==5, 'wrong sum'",
         ),
         ("python", f"from calc import add\n{UNITTEST}self.assertEqual(add(2, 3), 5, 'wrong sum')"),
         pytest.param("javascript", NODE + "await 1; assert(add(2, 3) === 5, 'wrong sum')", marks=needs_node),
@@ -314,6 +315,26 @@ def test_a_change_is_proved_wrong_only_if_the_base_was_right_or_lacked_the_code(
     assert (exhibit["on_base"]["outcome"], defect["proved"]) == (on_base, proved)
     assert [exhibit[side]["output"].split()[0] for side in ("on_base", "on_subject")] == ["False", "True"]
     assert "Before the change" in provider.requests[-1].text
+
+
+@needs_node
+@pytest.mark.parametrize(
+    ("imports", "command"),
+    [("* as common", """npx tsx -e 'require("./exhibit.mts")'"""), ("common", "npx tsx exhibit.mts")],
+)
+def test_a_module_is_reproduced_as_commonjs_only_if_node_would_hide_a_name(
+    evaluate, provider, project, imports, command
+):
+    source = f"import {imports} from 'common'\nexport const sign = (): string => common.sign()"
+    write(project, PACKAGES | {"package.json": '{"type": "module"}', "sign.ts": source})
+    program = "import assert from 'node:assert'\nimport { sign } from './sign'\nassert.equal(sign(), 'other')"
+    provider.script = examining({1: [proof(program, "typescript")]})
+
+    [defect] = evaluate("--run-code").json["defects"]
+
+    if "needs esbuild" in defect["exhibit"]["on_subject"]["output"]:
+        pytest.skip("esbuild is not installed.")
+    assert (defect["proved"], defect["exhibit"]["command"]) == (True, command)
 
 
 @needs_node

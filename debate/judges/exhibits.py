@@ -130,7 +130,7 @@ class Exhibits:
             language=offer.language,
             program=reproduction.program,
             path=reproduction.path,
-            command=reproduction.command(self._subject),
+            command=reproduction.command(self._subject, trial.needs_commonjs),
             on_subject=ExhibitRun(
                 outcome=trial.outcome,
                 output=f"{output}\n[{ending}]".lstrip(),

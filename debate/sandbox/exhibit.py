@@ -28,7 +28,7 @@ RUNNER_LIMITS = Limits(seconds=60)
 _HARNESS = f"{COPY}/.exhibit"
 _EVENTS, _REPORT = "/tmp/exhibit-events", "/tmp/exhibit-report.json"
 _EVENTS_MARK = "\n[exhibit events] "
-# Node's frames, the harness's, and the runners' notices about our options, which push the failure out of view.
+# Frames of Node and the harness, and notices about our options, would push the failure out of view.
 _NOISE = re.compile(
     rf"\n +at (.* \()?(async )?(node:|{re.escape(_HARNESS)}/)[^\s)]*\)?"
     r"|\n(JSON report written to |Test results written to: |Force exiting Jest: ).*"
@@ -48,6 +48,8 @@ class Trial:
     ended: Outcome
     outcome: Literal["passed", "assertion_failed", "error", "not_run"]
     code_missing: bool = False
+    # It used a name of a CommonJS package that Node would not show to an ES module.
+    needs_commonjs: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,13 +96,14 @@ def _trial(ended: Outcome, exhibit: Reproduction) -> Trial:
     if not marked:
         return Trial(ended, "error")
     ended = replace(ended, output=_NOISE.sub("", output))
+    needs_commonjs = "hidden_name" in events.split()
     # Whatever the exit code, which `unittest.main(exit=False)` leaves at 0.
     if "assertion_failed" in events.split():
-        return Trial(ended, "assertion_failed")
+        return Trial(ended, "assertion_failed", needs_commonjs=needs_commonjs)
     checked = exhibit.runner == "script" or "passed" in events.split()
     if ended.exit_code == 0 and checked:
-        return Trial(ended, "passed")
-    return Trial(ended, "error", "code_missing" in events.split())
+        return Trial(ended, "passed", needs_commonjs=needs_commonjs)
+    return Trial(ended, "error", "code_missing" in events.split(), needs_commonjs)
 
 
 def _python(exhibit: Reproduction, workspace: Workspace) -> _Launch:

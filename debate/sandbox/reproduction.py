@@ -41,14 +41,17 @@ class Reproduction:
             return ["--runTestsByPath"]
         return ["run"] if _imports(self.program, "vitest") else ["run", "--globals=true"]
 
-    def command(self, workspace: Workspace) -> str:
+    def command(self, workspace: Workspace, as_commonjs: bool = False) -> str:
+        target = self.file
         if self.language == "python":
             start = self._python(workspace)
         elif self.runner in ("vitest", "jest"):
             start = shlex.join(["npx", self.runner, *self.options])
+        elif as_commonjs:
+            start, target = "npx tsx -e", f'require("./{self.file}")'
         else:
             start = "npx tsx" if self.compiled else "node"
-        command = f"{start} {shlex.quote(self.file)}"
+        command = f"{start} {shlex.quote(target)}"
         return command if self.folder == "." else f"(cd {shlex.quote(self.folder)} && {command})"
 
     def _python(self, workspace: Workspace) -> str:
@@ -87,7 +90,9 @@ def reproduction_of(language: Language, program: str, workspace: Workspace) -> R
     imports, requires = _MODULE_SYNTAX.search(program), re.search(r"\brequire\(", program)
     compiled = kind == "ts" or _needs_compiling(program, workspace.inside(str(path or "exhibit")), workspace)
     # TypeScript may use `import` in either kind of module, and follows its package.
-    is_module = _must_be_module(program) or (_is_module_package(workspace, folder) if kind == "ts" else imports)
+    is_module = _must_be_module(program) or (
+        _is_module_package(workspace, folder) if kind == "ts" else imports
+    )
     if is_module and requires and "createRequire" not in program:
         program = _REQUIRE + program
     # Not .cts, from which tsx cannot load the project's other TypeScript files.

@@ -74,8 +74,14 @@ function isModule(file) {
   return MODULE_SYNTAX.test(text) && (!ESBUILD || /^((export )?(const|let|var) [^=\n]*= *)?await /m.test(text));
 }
 
+let recorded = false;
+function recordHiddenName() {
+  if (!recorded) fs.appendFileSync(process.env.EXHIBIT_EVENTS, "hidden_name ");
+  recorded = true;
+}
+
 // A CommonJS module as compiled code sees it: every name, and a default.
-function interop(exports, nodeRule) {
+function interop(exports, nodeRule, seenByNode) {
   if (Object(exports) !== exports) return { default: exports };
   const hasDefault = exports.__esModule && "default" in exports && !nodeRule;
   if (hasDefault) return exports;
@@ -83,7 +89,10 @@ function interop(exports, nodeRule) {
     return new.target ? new exports(...given) : exports(...given);
   } : {};
   for (const name of new Set([...Object.keys(exports), "default"])) {
-    const get = () => (name === "default" ? exports : exports[name]);
+    const get = () => {
+      if (seenByNode && !(name in seenByNode)) recordHiddenName();
+      return name === "default" ? exports : exports[name];
+    };
     Object.defineProperty(target, name, { get, enumerable: true, configurable: true });
   }
   return Object.setPrototypeOf(target, exports);
@@ -91,7 +100,7 @@ function interop(exports, nodeRule) {
 
 function imported(namespace, nodeRule) {
   const isCommon = Object.values(require.cache).some((loaded) => loaded.exports === namespace.default);
-  return isCommon && "default" in namespace ? interop(namespace.default, nodeRule) : namespace;
+  return isCommon && "default" in namespace ? interop(namespace.default, nodeRule, namespace) : namespace;
 }
 
 // Node sees only those names of a CommonJS module that it can find without running it.

@@ -22,7 +22,8 @@ HELPERS = re.compile(
     r"(unittest|_pytest|pytest_mock|numpy\.testing|pandas\._testing|django\.test|importlib)\b"
 )
 MISSING = re.compile(
-    r"(Import|ModuleNotFound)Error|AttributeError: (?!'NoneType').* has no attribute|TypeError: .*\(\) .*argument"
+    r"(Import|ModuleNotFound)Error|AttributeError: (?!'NoneType').* has no attribute"
+    r"|TypeError: .*\(\) .*argument"
 )
 
 
