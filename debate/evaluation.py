@@ -8,7 +8,8 @@ from debate.bus.spec_file import find_spec
 from debate.engine.request import Request
 from debate.protocol.errors import InputError
 from debate.protocol.record import digest
-from debate.subject.capture import Subject, capture, capture_diff, name_from
+from debate.subject.capture import Subject, capture, name_from
+from debate.subject.change import capture_diff
 from debate.subject.git import branch_at_work
 from debate.subject.project import project_around
 from debate.subject.source import given_path, real_path

@@ -10,14 +10,11 @@ from pathlib import Path
 from debate.protocol.errors import InputError
 from debate.protocol.snapshot import Document, Finding, Skipped, Snapshot
 from debate.protocol.text import printable
-from debate.subject import diff
-from debate.subject.git import checkout_of
 from debate.subject.screening import screen
-from debate.subject.source import UnreadableError, followed, is_generated, read_source, real_path
+from debate.subject.source import UnreadableError, followed, is_generated, read_source
 from debate.subject.walk import MOST_FILES, walk
 
 LARGEST_SUBJECT_BYTES = 100_000_000
-REMOVED_LINES = "removed-lines.diff"
 PLAIN_FOLDERS = {"", ".", "..", "src", "lib", "source"}
 
 
@@ -119,40 +116,6 @@ def capture(paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) 
     names = sorted({collector.name(path) for path in paths})
     label = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"
     return collector.subject(label, _stem(paths, collector))
-
-
-def capture_diff(ref: str, paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
-    """The changed files whole, with their new lines marked, and a list of the lines taken out."""
-    collector, removals = Collector(root), []
-    base, names = diff.base_of(root, ref), sorted(collector.name(path) for path in paths)
-    whole_checkout = collector.name(checkout_of(root) or root)
-    for relative, earlier in diff.earlier_texts(root, base, names or [whole_checkout]).items():
-        path = Path(os.path.normpath(collector.root / relative))
-        behind_link, name = real_path(path.parent) != path.parent, collector.name(path)
-        if behind_link or is_generated(path) or any(map(real_path(path).is_relative_to, left_out)):
-            continue
-        after = (collector.read_found(path) if os.path.lexists(path) else None) or ""
-        before = earlier or ""
-        if after == before:
-            continue
-        masked_before = screen(name, before)[0]
-        collector.base[name] = None if earlier is None else masked_before
-        # Compared unmasked, or a live key that replaces a placeholder would be no change.
-        changed, removed = diff.compare(name, before, after, masked_before)
-        if after:
-            collector.add(name, after)
-            collector.documents[name] = Document(
-                path=name, text=collector.documents[name].text, changed=changed
-            )
-        removals.append(removed)
-    if any(removals):
-        collector.add(REMOVED_LINES, "".join(removals))
-    only = names[0] if len(names) == 1 and names != ["."] else ""
-    return collector.subject(
-        f"The change to {only} since {ref}" if only else f"The change since {ref}",
-        f"{Path(only).stem or collector.root.name}-diff",
-        is_diff=True,
-    )
 
 
 def _stem(paths: Sequence[Path], collector: Collector) -> str:

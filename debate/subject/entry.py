@@ -10,7 +10,8 @@ from filelock import FileLock
 from debate.protocol.errors import InputError
 from debate.protocol.record import digest
 from debate.protocol.snapshot import GitFigures
-from debate.subject.capture import Collector, Subject, capture, capture_diff
+from debate.subject.capture import Collector, Subject, capture
+from debate.subject.change import capture_diff
 from debate.subject.clone import BRANCHES, check_out, clone, is_url, public
 from debate.subject.git import GitError, branch_tips, current_branch, git_text, is_bare, main_branch, measure
 from debate.subject.source import given_path, real_path

@@ -15,7 +15,7 @@ from debate.protocol.record import digest
 from debate.protocol.result import Remark, Result
 from debate.protocol.snapshot import SECURITY_CATEGORIES, Finding
 from debate.protocol.text import one_line
-from debate.subject.capture import REMOVED_LINES
+from debate.subject.change import REMOVED_LINES
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # Gravest first.
