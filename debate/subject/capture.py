@@ -9,9 +9,10 @@ from pathlib import Path
 
 from debate.protocol.errors import InputError
 from debate.protocol.snapshot import Document, Finding, Skipped, Snapshot
-from debate.protocol.text import printable
+from debate.protocol.text import count, printable
+from debate.subject.omissions import NO_EXCLUDES, Excludes, Omissions, by_folder, unread_lines
 from debate.subject.screening import screen
-from debate.subject.source import UnreadableError, followed, is_generated, read_source
+from debate.subject.source import LEFT_OUT, UnreadableError, followed, read_source, real_path
 from debate.subject.walk import MOST_FILES, walk
 
 LARGEST_SUBJECT_BYTES = 100_000_000
@@ -37,11 +38,13 @@ def name_from(root: Path, path: Path) -> str:
 class Collector:
     """Gathers documents, with paths relative to `root`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, omissions: Omissions | None = None) -> None:
         self.root = root.resolve()
+        self.omissions = omissions or Omissions.on_disk(self.root)
         self.documents: dict[str, Document] = {}
         self.skipped: list[Skipped] = []
         self.base: dict[str, str | None] = {}
+        self._omitted: set[str] = set()
         self._findings: list[Finding] = []
         self._digests: dict[str, str] = {}
         self._size = 0
@@ -54,12 +57,14 @@ class Collector:
         content = hashlib.sha256(text.encode()).hexdigest()
         if name in self.documents:
             if content != self._digests[name]:
-                self.skipped.append(Skipped(path=name, reason="has the same name as another file"))
+                self.skip(name, UnreadableError("has the same name as another file", text.count("\n") or 1))
             return
         self._size += len(text)
         if self._size > LARGEST_SUBJECT_BYTES or len(self.documents) >= MOST_FILES:
             limits = f"{LARGEST_SUBJECT_BYTES:,} bytes and {MOST_FILES:,} files"
             raise InputError(f"The subject is past the limit of {limits}; judge a part of it.")
+        if cut := len(LEFT_OUT.findall(text)):
+            self.skip(name, UnreadableError(f"is read without {count(cut, 'enormous line')}", cut))
         masked, findings = screen(name, text)
         if real_name and real_name != Path(name).name:
             masked = screen(real_name, masked)[0]
@@ -75,42 +80,72 @@ class Collector:
         except UnreadableError as error:
             raise InputError(f"{path} {error}.") from error
 
+    def skip(self, name: str, error: UnreadableError) -> None:
+        reason = str(error).partition(";")[0]
+        self.skipped.append(Skipped(path=name, reason=reason, lines=unread_lines(name, error)))
+
+    def omitted(self, name: str, text: str | None = None) -> bool:
+        """Whether it is excluded, generated or the like, in which case it is now listed."""
+        return self._omit(name, self.omissions.reason(self.root / name, text))
+
     def read_found(self, path: Path) -> str | None:
-        """A file met on the way is skipped and listed if it is not."""
+        """A file met on the way is listed if it cannot be read."""
         try:
-            if is_generated(path):
-                raise UnreadableError("is generated")
             return read_source(path)
         except UnreadableError as error:
-            self.skipped.append(Skipped(path=self.name(path), reason=str(error).partition(";")[0]))
+            self.skip(self.name(path), error)
             return None
 
-    def add_folder(self, folder: Path, left_out: Collection[Path]) -> None:
-        for path in walk(folder, left_out):
-            if text := self.read_found(path):
+    def add_folder(self, folder: Path, left_out: Collection[Path], excludes: Excludes = NO_EXCLUDES) -> None:
+        real = real_path(folder)
+        omissions = Omissions.on_disk(real, excludes)
+
+        def wanted(path: Path, text: str | None = None) -> bool:
+            return not self._omit(self.name(path), omissions.reason(real / path.relative_to(folder), text))
+
+        for path in walk(folder, left_out, wanted):
+            if (text := self.read_found(path)) and wanted(path, text):
                 self.add(self.name(path), text)
+
+    def listed(self) -> list[Skipped]:
+        """`skipped`, with unread source first and each omitted folder as one entry."""
+        omitted = [skipped for skipped in self.skipped if skipped.path in self._omitted]
+        others = [skipped for skipped in self.skipped if skipped.path not in self._omitted]
+        return sorted(
+            others + by_folder(omitted, self.documents), key=lambda each: (not each.lines, each.path)
+        )
+
+    def _omit(self, name: str, reason: str | None) -> bool:
+        if reason and name not in self._omitted:
+            self._omitted.add(name)
+            self.skipped.append(Skipped(path=name, reason=reason))
+        return bool(reason)
 
     def subject(self, label: str, stem: str, is_diff: bool = False) -> Subject:
         if not self.documents:
-            reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.skipped[:3])
+            reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.listed()[:3])
             raise InputError(f"{label} holds nothing to judge{reasons}.")
         snapshot = Snapshot(
             documents=[self.documents[name] for name in sorted(self.documents)],
-            skipped=self.skipped,
+            skipped=self.listed(),
             is_diff=is_diff,
             base=self.base,
             findings=sorted(self._findings, key=lambda finding: (finding.path, finding.line)),
         )
         content = repr((sorted(self._digests.items()), [document.changed for document in snapshot.documents]))
+        # A run that read everything must not answer for a subject that has unread source.
+        content += "".join(repr((each.path, each.lines)) for each in snapshot.skipped if each.lines)
         return Subject(label, stem, snapshot, hashlib.sha256(content.encode()).hexdigest())
 
 
-def capture(paths: Sequence[Path], root: Path, left_out: Collection[Path] = ()) -> Subject:
+def capture(
+    paths: Sequence[Path], root: Path, left_out: Collection[Path] = (), excludes: Excludes = NO_EXCLUDES
+) -> Subject:
     collector = Collector(root)
     for path in paths:
         target = followed(path, collector.root)
         if os.path.isdir(target) and not target.is_symlink():  # noqa: PTH112
-            collector.add_folder(path, left_out)
+            collector.add_folder(path, left_out, excludes)
         else:
             collector.add_named(path)
     names = sorted({collector.name(path) for path in paths})

@@ -8,8 +8,9 @@ from debate.protocol.snapshot import Document
 from debate.subject import diff
 from debate.subject.capture import Collector, Subject
 from debate.subject.git import checkout_of
+from debate.subject.omissions import is_generated
 from debate.subject.screening import screen
-from debate.subject.source import is_generated, real_path
+from debate.subject.source import real_path
 
 REMOVED_LINES = "removed-lines.diff"
 

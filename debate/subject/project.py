@@ -12,8 +12,9 @@ from pathlib import Path
 from debate.protocol.errors import InputError
 from debate.protocol.snapshot import Document
 from debate.subject.capture import name_from
+from debate.subject.omissions import is_generated
 from debate.subject.screening import screen
-from debate.subject.source import UnreadableError, is_generated, read_source
+from debate.subject.source import UnreadableError, read_source
 from debate.subject.walk import walk
 
 MARKERS = (

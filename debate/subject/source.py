@@ -1,18 +1,36 @@
 """Reading one file as text, or saying why not."""
 
 import os
+import re
 import stat
-from fnmatch import fnmatch
 from pathlib import Path
 
+from pydantic import ValidationError
+
+from debate.protocol.record import digest
 from debate.protocol.text import with_plain_newlines
+from debate.subject.notebook import Notebook
 
 LARGEST_FILE_BYTES = 2_000_000
-GENERATED = ("*.lock", "package-lock.json", "pnpm-lock.yaml", "go.sum", "*.min.js", "*.min.css", "*.map")
+# Before a notebook's outputs and enormous lines are taken out.
+LARGEST_CONTENT_BYTES = 50_000_000
+HEAD_BYTES = 8000
+TOO_LARGE = f"is larger than the limit of {LARGEST_FILE_BYTES:,} bytes for one file"
+ENORMOUS_LINE = re.compile(r"^.{100000,}", re.M)
+LEFT_OUT = re.compile(r"^\[a line of \d+ characters is left out: \w{8}\]$", re.M)
 
 
 class UnreadableError(Exception):
     """Its message completes the sentence "<path> ..."."""
+
+    def __init__(self, reason: str, lines: int = 1) -> None:
+        """`lines` is how many go unread: 1 if that is unknown, and 0 if there is nothing to read."""
+        super().__init__(reason)
+        self.lines = lines
+
+
+class BinaryError(UnreadableError):
+    pass
 
 
 def given_path(text: str | Path) -> Path:
@@ -34,32 +52,64 @@ def followed(path: Path, root: Path) -> Path:
 
 
 def read_source(path: Path) -> str:
+    return text_of(path.name, read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         status = path.lstat()
         if stat.S_ISLNK(status.st_mode):
-            raise UnreadableError("is a symbolic link, which is not followed")
+            raise UnreadableError("is a symbolic link, which is not followed", lines=0)
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError("is not a regular, readable file")
-        if status.st_size > LARGEST_FILE_BYTES:
-            raise UnreadableError(f"is larger than the limit of {LARGEST_FILE_BYTES:,} bytes for one file")
-        return decode(path.read_bytes())
+            raise UnreadableError("is not a regular, readable file", lines=int(stat.S_ISDIR(status.st_mode)))
+        with path.open("rb") as file:
+            start = file.read(HEAD_BYTES)
+            if status.st_size <= LARGEST_CONTENT_BYTES:
+                return start + file.read(LARGEST_CONTENT_BYTES)
     except FileNotFoundError as error:
-        raise UnreadableError("does not exist") from error
+        raise UnreadableError("does not exist", lines=0) from error
     except OSError as error:
         raise UnreadableError(f"cannot be read ({error.strerror})") from error
+    raise (BinaryError if b"\0" in start else UnreadableError)(TOO_LARGE)
+
+
+def text_of(name: str, content: bytes) -> str:
+    """What judges read of a file that has this name and content."""
+    if len(content) > LARGEST_CONTENT_BYTES:
+        raise UnreadableError(TOO_LARGE, content.count(b"\n") + 1)
+    text = decode(content)
+    if name.lower().endswith(".ipynb"):
+        text = _script_of(text)
+    if len(text.encode()) > LARGEST_FILE_BYTES:
+        text = ENORMOUS_LINE.sub(_note_in_place, text)
+        if len(text.encode()) > LARGEST_FILE_BYTES or not LEFT_OUT.sub("", text).strip():
+            raise UnreadableError(TOO_LARGE, text.rstrip().count("\n") + 1)
+    return text
 
 
 def decode(content: bytes) -> str:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UnreadableError("is binary or not UTF-8; if it is text, save it as UTF-8") from error
+    from bs4 import UnicodeDammit
+
+    # A byte order mark comes first, and then these in turn, so that nothing is guessed.
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
-        raise UnreadableError("is binary or not UTF-8; if it is text, save it as UTF-8")
+        raise BinaryError("is binary; if it is text, save it as UTF-8", text.count("\n") + 1)
+    return _not_empty(text)
+
+
+def _script_of(text: str) -> str:
+    try:
+        return _not_empty(Notebook.model_validate_json(text).script())
+    except ValidationError as error:
+        raise UnreadableError("is not a valid notebook; open it in Jupyter and save it again") from error
+
+
+def _not_empty(text: str) -> str:
     if not text.strip():
-        raise UnreadableError("is empty")
+        raise UnreadableError("is empty", lines=0)
     return with_plain_newlines(text)
 
 
-def is_generated(path: Path) -> bool:
-    return any(fnmatch(path.name, pattern) for pattern in GENERATED)
+def _note_in_place(line: re.Match[str]) -> str:
+    # With a digest, so that a change to the line is still a change.
+    return f"[a line of {len(line[0])} characters is left out: {digest(line[0])[:8]}]"

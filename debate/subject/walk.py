@@ -1,33 +1,30 @@
 """Listing a folder's files as its .gitignore files would have it."""
 
 import os
-import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from debate.protocol.errors import InputError
 from debate.subject.git import checkout_of
+from debate.subject.patterns import pattern_from
 
 DEEPEST = 50
 MOST_FILES = 20_000
-# Patterns are matched by backtracking, so each further wildcard multiplies the time.
-MOST_WILDCARDS = 4
 NEVER_JUDGED = {".git", ".specs", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".DS_Store"}
 
 Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
-def walk(folder: Path, left_out: Collection[Path] = ()) -> list[Path]:
-    """Every entry that is not a folder or ignored, in order. Links are listed, never followed."""
+def walk(folder: Path, left_out: Collection[Path] = (), wanted: Callable[[Path], bool] = bool) -> list[Path]:
+    """Every entry that is wanted, and not a folder or ignored, in order. Links are listed, never followed."""
     found = []
     root = folder.resolve()
     for path in _descend(root, _inherited(root), left_out, 0):
-        found.append(folder / path.relative_to(root))
+        if wanted(given := folder / path.relative_to(root)):
+            found.append(given)
         if len(found) > MOST_FILES:
             raise InputError(
                 f"{folder} holds more than the limit of {MOST_FILES:,} files; name a part of it."
@@ -73,16 +70,8 @@ def _read_rules(folder: Path, name: str) -> Rules:
     path = folder / name
     if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
         return []
-    patterns: list[GitIgnoreSpecPattern] = []
-    for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
-        inner = line.lstrip("!").removeprefix("**/").removesuffix("/**")
-        if not line.startswith("#") and len(re.findall(r"\*+", inner)) > MOST_WILDCARDS:
-            raise InputError(
-                f"{path}: '{line[:60]}' is past the limit of {MOST_WILDCARDS} wildcards; simplify it."
-            )
-        # git passes over a line that it cannot parse.
-        with suppress(ValueError, re.error):
-            patterns.append(GitIgnoreSpecPattern(line))
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    patterns = [pattern for line in lines if (pattern := pattern_from(line, path))]
     return [(folder, GitIgnoreSpec(patterns, backend="simple"))]
 
 
