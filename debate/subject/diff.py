@@ -25,6 +25,17 @@ def base_of(folder: Path, ref: str) -> str:
     return commit
 
 
+def bytes_on_base(path: Path, ref: str) -> bytes | None:
+    """The file as it was where the change that `ref` names begins. None if no regular file was there."""
+    top = checkout_of(path.parent) or path.parent
+    name = (path.parent.resolve() / path.name).relative_to(top).as_posix()
+    for entry in git_list(top, "ls-tree", "-z", base_of(top, ref), "--", name):
+        mode, _, blob = entry.partition("\t")[0].split()
+        if mode.startswith("100"):
+            return git(top, "cat-file", "blob", blob)
+    return None
+
+
 def earlier_texts(folder: Path, base: str, limits: Sequence[str]) -> dict[str, str | None]:
     """For each path that differs from `base`, its text there: None for a new file."""
     blobs = {}
