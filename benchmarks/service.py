@@ -113,7 +113,7 @@ started = time.time()
 list(ThreadPoolExecutor(50).map(call, range(300)))
 print(time.time() - started)
 """
-    return float(subprocess.check_output([sys.executable, "-c", program]))
+    return float(subprocess.check_output([sys.executable, "-W", "ignore", "-c", program]))
 
 
 def peak_megabytes(process):
