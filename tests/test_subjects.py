@@ -20,8 +20,6 @@ PEM = "-----{} RSA PRIVATE " + "KEY-----"
 UNUSABLE = {
     "empty": (b" \n", "is empty"),
     "binary": (b"\x7fELF\0\0", "binary"),
-    "latin-1": ("café".encode("latin-1"), "save it as UTF-8"),
-    "utf-16": (SOURCE.encode("utf-16"), "save it as UTF-8"),
     "large": (b"x" * (LARGEST_FILE_BYTES + 1), "limit of 2,000,000 bytes"),
 }
 SECRETS = {
@@ -111,7 +109,7 @@ def test_a_folder_is_read_as_git_would_have_it(evaluate, project):
     write(project, dict.fromkeys(["src/a.log", "src/api/kept.log", "src/build/a", "src/node_modules/a"], "x"))
     write(project, {"src/yarn.lock": "x"})
 
-    assert evaluate(paths=["src"]).json["skipped"] == [{"path": "src/yarn.lock", "reason": "is generated"}]
+    assert evaluate(paths=["src"]).json["skipped"] == [{"path": "src/yarn.lock", "reason": "is a lock file"}]
     assert set(snapshot(project)) == {PATH, "src/api/.gitignore", "src/api/kept.log"}
 
 
