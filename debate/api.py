@@ -46,6 +46,7 @@ def evaluate(
     spec: str | Path | None = None,
     rubric: str | Path | None = None,
     diff: str | None = None,
+    staged: bool = False,
     **options: Unpack[Options],
 ) -> Result:
     """Judge the paths as one solution.
@@ -53,7 +54,7 @@ def evaluate(
     Raises InputError for unusable input, and UnfinishedError if no judge could start. If a judge goes
     missing later, the result's status is "incomplete". Either way, calling again resumes.
     """
-    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff)[0]
+    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged)[0]
 
 
 def evaluate_each(
@@ -63,10 +64,11 @@ def evaluate_each(
     spec: str | Path | None = None,
     rubric: str | Path | None = None,
     diff: str | None = None,
+    staged: bool = False,
     **options: Unpack[Options],
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
-    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, each=True)
+    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged, each=True)
 
 
 def compare(

@@ -8,9 +8,10 @@ from debate.bus.spec_file import find_spec
 from debate.engine.request import Request
 from debate.protocol.errors import InputError
 from debate.protocol.record import digest
+from debate.subject.background import with_background
 from debate.subject.capture import Subject, capture, name_from
 from debate.subject.change import capture_diff
-from debate.subject.git import branch_at_work
+from debate.subject.diff import Revisions, branch_of, revisions_of
 from debate.subject.project import project_around
 from debate.subject.source import given_path, real_path
 from debate.subject.task import kind_of, read_task
@@ -25,6 +26,7 @@ def requests_for(
     spec: str | Path | None = None,
     rubric: str | Path | None = None,
     diff: str | None = None,
+    staged: bool = False,
     each: bool = False,
     left_out: Sequence[str | Path] = (),
     root: Path | None = None,
@@ -34,7 +36,9 @@ def requests_for(
     if spec and rubric:
         raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
     unseen = {real_path(Path(path)) for path in left_out}
-    subjects = _subjects(paths, diff, each, unseen)
+    diff = diff or ("HEAD" if staged else None)
+    revisions = revisions_of(Path.cwd(), diff, staged) if diff else None
+    subjects = _subjects(paths, revisions, each, unseen)
     documents = [document for _, subject in subjects for document in subject.snapshot.judged]
     basis = find_spec(spec or rubric or kind_of(documents))
     text = read_task(task) if task else read_task(basis.task, may_name_file=False)
@@ -42,10 +46,10 @@ def requests_for(
     if each:
         # Solutions that are judged apart are not offered to each other's judges as context.
         unseen |= {real_path(given_path(path)) for path in paths}
-    project = project_around(Path.cwd(), unseen, root)
+    project = project_around(Path.cwd(), unseen, root, revisions.judged if revisions else None)
     return [
         Request(
-            subject,
+            with_background(subject, revisions, project) if revisions else subject,
             text,
             basis.without_task(),
             fit_to=names if subject.snapshot.judged and not spec else None,
@@ -58,7 +62,7 @@ def requests_for(
 
 
 def _subjects(
-    given: Sequence[str | Path], diff: str | None, each: bool, left_out: Collection[Path]
+    given: Sequence[str | Path], revisions: Revisions | None, each: bool, left_out: Collection[Path]
 ) -> list[tuple[str, Subject]]:
     """Each under a name that it keeps while its code is edited."""
     if not all(str(path).strip() for path in given):
@@ -66,13 +70,15 @@ def _subjects(
     paths = list({os.path.abspath(path): path for path in map(given_path, given)}.values())  # noqa: PTH100
     if not paths and each:
         raise InputError("--each judges every path by itself, so name the paths, even with --diff.")
-    if not paths and not diff:
+    if not paths and not revisions:
         raise InputError("Name a file or a folder to judge, or pass --diff REF.")
     groups = [[path] for path in paths] if each else [paths]
     here, subjects = Path.cwd(), []
-    branch = branch_at_work(here) if diff else None
+    branch = branch_of(revisions) if revisions else None
     for group in groups:
         lineage = digest(branch, sorted(name_from(here, path) for path in group))
-        subject = capture_diff(diff, group, here, left_out) if diff else capture(group, here, left_out)
+        subject = (
+            capture_diff(revisions, group, here, left_out) if revisions else capture(group, here, left_out)
+        )
         subjects.append((lineage, subject))
     return subjects

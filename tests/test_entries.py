@@ -85,7 +85,7 @@ def test_a_branch_is_its_difference_from_main(repository, opened, tmp_path, form
     if form in flags:
         git(tmp_path, "clone", *flags[form], repository.as_uri(), "copy")
     entry = opened(source, "feature")
-    assert paths(entry) == ["app.py", "removed-lines.diff"]
+    assert paths(entry) == ["app.py"]
     assert entry.subject.snapshot.documents[0].changed == [2, 3]
     assert (entry.git.branch, entry.git.base) == ("feature", "main")
     assert entry.git.summary() == "1 commit, 1 file changed, 2 lines added, 1 removed"

@@ -161,15 +161,15 @@ def test_a_diff_holds_changed_new_and_removed_lines_only(evaluate, provider, pro
     assert {name: d["changed"] for name, d in documents.items()} == {
         PATH: [6],
         "new.py": [1],
-        "removed-lines.diff": [],
+        "gone.py": [1],
     }
-    assert "-old('[masked]')" in documents["removed-lines.diff"]["text"]
+    assert "1-| old('[masked]')" in provider.requests[0].text
     assert TAIL not in everything_seen(project, provider, outcome)
 
 
 @pytest.mark.parametrize(
     ("ref", "named"),
-    [("HEAD", "nothing to judge"), ("nowhere", "no revision"), ("--output=x", "no revision")],
+    [("nowhere", "no revision"), ("--output=x", "no revision")],
 )
 def test_a_diff_that_cannot_be_had_says_why(evaluate, project, ref, named):
     assert "needs a git checkout" in evaluate(f"--diff={ref}").stderr

@@ -24,7 +24,12 @@ subject_options = options.together(
         metavar="NAME|FILE",
         help="Criteria to adapt to the task: code, api, documentation, configuration or a file.",
     ),
-    click.option("--diff", metavar="REF", help="Judge the changes made since branching from REF."),
+    click.option(
+        "--diff",
+        metavar="REF",
+        help="Judge the changes made since branching from REF, or a range: A..B or A...B.",
+    ),
+    click.option("--staged", is_flag=True, help="Judge what is staged, since HEAD or since --diff REF."),
     click.option("--each", is_flag=True, help="Judge each path separately, by the same criteria."),
     click.option(
         "--fail-under",
@@ -61,7 +66,9 @@ def evaluate(
     from debate.protocol.rules import LATEST
     from debate.views.progress import TerminalProgress, show_plan
 
-    subject = {name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "each")}
+    subject = {
+        name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "staged", "each")
+    }
     settings = options.settings_from(flags)
     written = [path for path in (settings.specs_dir, sarif_path, markdown_path) if path]
     # A run of protocol 1 has no defects for --fail-on to read.

@@ -124,6 +124,7 @@ class Comparer:
             findings=snapshot.findings,
             facts=[*snapshot.facts, *history, f"Its own tests: {tests.summary().removesuffix('.')}."],
             is_diff=snapshot.is_diff,
+            base=snapshot.base,
             tests=tests,
         )
 

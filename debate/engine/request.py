@@ -11,13 +11,11 @@ from debate.subject.project import Project
 
 def with_facts(snapshot: Snapshot) -> Snapshot:
     from debate.analysis.analysis import analyse
+    from debate.analysis.introduced import introduced
 
-    facts = analyse(Snapshot(documents=snapshot.judged, skipped=snapshot.skipped, findings=snapshot.findings))
-    # A change answers for its own lines only.
-    changed = {(document.path, line) for document in snapshot.documents for line in document.changed}
-    findings = [
-        found for found in facts.findings if not snapshot.is_diff or (found.path, found.line) in changed
-    ]
+    standing = [document for document in snapshot.judged if not document.deleted]
+    facts = analyse(Snapshot(documents=standing, skipped=snapshot.skipped, findings=snapshot.findings))
+    findings = introduced(facts.findings, snapshot) if snapshot.is_diff else facts.findings
     return snapshot.model_copy(update={"findings": findings, "facts": facts.summary()})
 
 

@@ -29,6 +29,7 @@ from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
 from debate.protocol.v2.lasting import carried
 from debate.subject import rules
+from debate.subject.background import without_background
 from debate.subject.git import tracked_under
 from debate.subject.project import Project
 from debate.subject.source import real_path
@@ -140,7 +141,7 @@ class Runs:
             raise
         if self._could_be_forged(run):
             self._warn(f"{run.name} is tracked by git or is a link, so it could be forged and is not reused.")
-        elif _is_stale(run):
+        elif _is_stale(run, request):
             self._warn(f"A file that the judges of {run.name} read has changed, so it is not reused.")
         elif self._misses_a_ruling(request, run):
             self._warn(f"A defect was ruled on since {run.name}, so it is not reused.")
@@ -206,6 +207,8 @@ class Runs:
 
     def _create(self, request: Request, release: Release, fingerprint: str) -> Run:
         snapshot, place = request.subject.snapshot, None
+        if self._settings.confine:
+            snapshot = without_background(snapshot)
         if request.analyse:
             snapshot = request.analyse(snapshot)
         if request.project and snapshot.judged and not self._settings.confine:
@@ -225,20 +228,25 @@ class Runs:
 def _location(project: Project, snapshot: Snapshot, store: Store) -> ProjectLocation | None:
     """None for a subject from elsewhere, whose judges have no business in this project."""
     first = snapshot.judged[0].path
-    if not project.paths or not (project.base / first).resolve().is_relative_to(project.root):
+    is_inside = (project.base / first).resolve().is_relative_to(project.root)
+    # For a change the project is not listed, since that takes time in proportion to all of it.
+    if not (snapshot.is_diff or (is_inside and project.paths)):
         return None
+    neighbours = [] if snapshot.is_diff else project.neighbours(first)
     return ProjectLocation(
         root=os.path.relpath(project.root, store.folder.resolve()),
         base=project.base.relative_to(project.root).as_posix(),
-        neighbours=[name for name in project.neighbours(first) if name not in snapshot.by_path],
+        neighbours=[name for name in neighbours if name not in snapshot.by_path],
+        revision=project.revision,
     )
 
 
-def _is_stale(run: Run) -> bool:
+def _is_stale(run: Run, request: Request) -> bool:
     """Whether a file that a judge looked at has changed since."""
     lookups = run.debate().lookups if run.has_spec else []
     seen = {path: document for path, document in run.joined(lookups).items() if not path.startswith(EXHIBITS)}
-    project = project_of(run, as_judged=False) if seen else None
+    at_revision = request.project if request.project and request.project.revision else None
+    project = (at_revision or project_of(run, as_judged=False)) if seen else None
     return project is not None and any(project.document(path) != document for path, document in seen.items())
 
 

@@ -144,15 +144,15 @@ class Exhibits:
         """The project's files with the snapshot's over them, all masked."""
         from debate.sandbox.workspace import Workspace, declares_workspace, top_of
 
-        project = self._project
+        project, own = self._project, [d for d in self._run.snapshot.documents if not d.deleted]
         if project is None:
-            return Workspace({self._place(d.path, "."): d.text for d in self._run.snapshot.documents})
+            return Workspace({self._place(d.path, "."): d.text for d in own})
         top = top_of(project.root)
         around = _documents(project)
         if top != project.root and declares_workspace(top):
             around += _documents(project.widened(top), without=project)
         within = project.root.relative_to(top).as_posix()
-        files = {self._place(d.path, within): d.text for d in (*around, *self._run.snapshot.documents)}
+        files = {self._place(d.path, within): d.text for d in (*around, *own)}
         return Workspace(files, top, within)
 
     def _base(self) -> "Workspace":

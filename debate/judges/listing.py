@@ -47,8 +47,5 @@ def _marked(document: Document, span: Span) -> Iterator[tuple[str, str]]:
     marks = dict.fromkeys(document.moved, "~") | dict.fromkeys(
         document.changed, "-" if document.deleted else "+"
     )
-    for number in range(span.first, span.last + 1):
-        removals = document.removals_at.get(number, [])
-        yield from (("-", line) for each in removals if each.before <= number for line in each.lines)
-        yield f"{number}{marks.get(number, '')}", document.lines[number - 1]
-        yield from (("-", line) for each in removals if each.before > number for line in each.lines)
+    for number, is_removed, text in document.with_removed(span):
+        yield "-" if is_removed else f"{number}{marks.get(number, '')}", text

@@ -21,9 +21,11 @@ def project_of(run: Run, as_judged: bool = True) -> Project | None:
     if not place:
         return None
     root = (specs_dir / place.root).resolve()
-    return Project(
-        root, root / place.base, [specs_dir], run.request.created_at.timestamp() if as_judged else None
-    )
+    if as_judged:
+        return Project(
+            root, root / place.base, [specs_dir], run.request.created_at.timestamp(), place.revision
+        )
+    return Project(root, root / place.base, [specs_dir])
 
 
 class Lookups:

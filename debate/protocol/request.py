@@ -49,6 +49,8 @@ class ProjectLocation(Record):
     # The folder, from the root, that the subject's paths start at.
     base: str
     neighbours: list[str]
+    # The commit or tree whose files they see, if not those on disk.
+    revision: str | None = Field(default=None, exclude_if=is_empty)
 
 
 class StoredRequest(Stored):

@@ -1,7 +1,7 @@
 """What is measured about an entry before anyone judges it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -75,6 +75,8 @@ class Removal(Record):
     # The line of the new text that they stood above. One past the last if they ended the file.
     before: int
     lines: list[str]
+    # They live on, elsewhere or with other whitespace.
+    moved: bool = Field(default=False, exclude_if=is_empty)
 
 
 class Document(Record):
@@ -94,6 +96,8 @@ class Document(Record):
     passages: list[Span] = Field(default=[], exclude_if=is_empty)
     # For a caller of a changed signature: the changed files that it calls into.
     calls_into: list[str] = Field(default=[], exclude_if=is_empty)
+    # The lines that use a function whose signature the change alters.
+    calls: list[int] = Field(default=[], exclude_if=is_empty)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -118,6 +122,14 @@ class Document(Record):
         for removal in self.removed:
             by_line.setdefault(self.line_of(removal), []).append(removal)
         return by_line
+
+    def with_removed(self, span: Span) -> Iterator[tuple[int, bool, str]]:
+        """Old and new lines in order: the number that each is cited at, if it is removed, and its text."""
+        for number in range(span.first, span.last + 1):
+            removals = self.removals_at.get(number, [])
+            yield from ((number, True, old) for r in removals if r.before <= number for old in r.lines)
+            yield number, False, self.lines[number - 1]
+            yield from ((number, True, old) for r in removals if r.before > number for old in r.lines)
 
     @cached_property
     def changes(self) -> Counter[int]:

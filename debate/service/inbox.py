@@ -32,13 +32,14 @@ class Order(Stored):
     spec: str | None = None
     rubric: str | None = None
     diff: str | None = None
+    staged: bool = False
     each: bool = False
     fresh: bool = False
     left_out: list[str] = Field(default=[], max_length=100)
 
     @property
     def names_a_subject(self) -> bool:
-        return bool(self.paths or self.diff) and all(self.paths)
+        return bool(self.paths or self.diff or self.staged) and all(self.paths)
 
 
 class Answer(Stored):

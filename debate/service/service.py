@@ -158,6 +158,7 @@ class Service:
             spec=order.spec and str(self._inside(order.spec)),
             rubric=order.rubric and str(self._inside(order.rubric)),
             diff=order.diff,
+            staged=order.staged,
             each=order.each,
             left_out=[self._settings.specs_dir, *(path for path in order.left_out if "\0" not in path)],
             root=self._root,

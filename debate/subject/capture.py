@@ -122,7 +122,7 @@ class Collector:
         return bool(reason)
 
     def subject(self, label: str, stem: str, is_diff: bool = False) -> Subject:
-        if not self.documents:
+        if not (self.documents or is_diff):
             reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.listed()[:3])
             raise InputError(f"{label} holds nothing to judge{reasons}.")
         snapshot = Snapshot(

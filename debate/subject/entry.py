@@ -13,6 +13,7 @@ from debate.protocol.snapshot import GitFigures
 from debate.subject.capture import Collector, Subject, capture
 from debate.subject.change import capture_diff
 from debate.subject.clone import BRANCHES, check_out, clone, is_url, public
+from debate.subject.diff import revisions_of
 from debate.subject.git import GitError, branch_tips, current_branch, git_text, is_bare, main_branch, measure
 from debate.subject.source import given_path, real_path
 
@@ -84,7 +85,10 @@ def _cloned(source: str, branch: str | None, clones: Path) -> Implementation:
         figures = measure(root, base, tips)
         if not figures.files_changed:
             raise InputError(f"In {name}, '{branch}' adds nothing to '{base}'; name another branch.")
-        return Implementation(capture_diff(tips[base], [root], root), root, figures)
+        change = capture_diff(revisions_of(root, tips[base]), [root], root)
+        if not change.snapshot.judged:
+            raise InputError(f"In {name}, '{branch}' adds nothing to judge to '{base}'; name another branch.")
+        return Implementation(change, root, figures)
 
 
 def _whole(root: Path, name: str, left_out: Collection[Path] = ()) -> Subject:

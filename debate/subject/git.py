@@ -43,12 +43,20 @@ def git_environment(own: Mapping[str, str]) -> dict[str, str]:
     return inherited | ENVIRONMENT | dict(own)
 
 
-def git(folder: Path, *arguments: str, environment: Mapping[str, str] = {}) -> bytes:
+def git(
+    folder: Path,
+    *arguments: str,
+    options: Sequence[str] = (),
+    environment: Mapping[str, str] = {},
+    given: bytes = b"",
+    finds: bool = False,
+) -> bytes:
+    """A command that `finds` gives its answer by exit code 0 or 1, as grep does."""
     try:
         done = subprocess.run(
-            git_command(folder, *arguments),
+            git_command(folder, *options, *arguments),
             env=git_environment(environment),
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
         )
@@ -56,7 +64,7 @@ def git(folder: Path, *arguments: str, environment: Mapping[str, str] = {}) -> b
         raise GitError("git is not installed; install it and run again.") from error
     except subprocess.TimeoutExpired as error:
         raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s in {folder}.") from error
-    if done.returncode:
+    if done.returncode and not (finds and done.returncode == 1):
         reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed in {folder}: {reason.removeprefix('fatal: ')}")
     return done.stdout
@@ -66,9 +74,9 @@ def git_text(folder: Path, *arguments: str) -> str:
     return git(folder, *arguments).decode(errors="replace").strip()
 
 
-def git_list(folder: Path, *arguments: str) -> list[str]:
+def git_list(folder: Path, *arguments: str, finds: bool = False) -> list[str]:
     """For commands given -z."""
-    return [os.fsdecode(entry) for entry in git(folder, *arguments).split(b"\0") if entry]
+    return [os.fsdecode(entry) for entry in git(folder, *arguments, finds=finds).split(b"\0") if entry]
 
 
 def setting(repository: Path, key: str) -> str:
@@ -146,8 +154,11 @@ def measure(repository: Path, base: str | None, tips: dict[str, str]) -> GitFigu
 
 
 def branch_at_work(folder: Path) -> str:
-    """CI checks a pull request out on no branch, and names the branch in a variable."""
-    named = (os.environ.get(name) for name in ("GITHUB_HEAD_REF", "CI_COMMIT_REF_NAME"))
     with suppress(GitError):
         return git_text(folder, "symbolic-ref", "--quiet", "--short", "HEAD")
-    return next(filter(None, named), "HEAD")
+    return branch_in_ci() or "HEAD"
+
+
+def branch_in_ci() -> str | None:
+    """CI checks a pull request out on no branch, and names the branch in a variable."""
+    return os.environ.get("GITHUB_HEAD_REF") or os.environ.get("CI_COMMIT_REF_NAME")

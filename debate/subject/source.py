@@ -70,7 +70,11 @@ def read_bytes(path: Path) -> bytes:
         raise UnreadableError("does not exist", lines=0) from error
     except OSError as error:
         raise UnreadableError(f"cannot be read ({error.strerror})") from error
-    raise (BinaryError if b"\0" in start else UnreadableError)(TOO_LARGE)
+    raise too_large(start)
+
+
+def too_large(start: bytes) -> UnreadableError:
+    return (BinaryError if b"\0" in start else UnreadableError)(TOO_LARGE)
 
 
 def text_of(name: str, content: bytes) -> str:

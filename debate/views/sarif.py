@@ -15,7 +15,6 @@ from debate.protocol.record import digest
 from debate.protocol.result import Remark, Result
 from debate.protocol.snapshot import SECURITY_CATEGORIES, Finding
 from debate.protocol.text import one_line
-from debate.subject.change import REMOVED_LINES
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # Gravest first.
@@ -25,6 +24,8 @@ SECURITY_SEVERITIES = {"error": "8.0", "warning": "5.0", "note": "2.0"}
 # GitHub refuses a run with more.
 MOST_ALERTS = 25_000
 LONGEST_MESSAGE = 1_000
+# Runs of the first release hold a change's removed lines under this name.
+REMOVED_LINES = "removed-lines.diff"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from debate.protocol.defect import Claim, Review
-from debate.protocol.snapshot import Document, Snapshot
+from debate.protocol.snapshot import Document, Removal, Snapshot
 from debate.protocol.v1.scoring import MAJORITY
 
 
@@ -21,6 +21,9 @@ def is_introduced(claims: Sequence[Claim], standing: Iterable[Review], snapshot:
         return False
     places = {(claim.path, claim.line) for claim in claims}
     places |= {(piece.path, piece.line) for claim in claims for piece in claim.evidence}
+    # Only the findings that a change brings about are kept.
+    if not places.isdisjoint((finding.path, finding.line) for finding in snapshot.findings):
+        return True
     return any(
         _is_affected(snapshot.by_path[path], line) for path, line in places if path in snapshot.by_path
     )
@@ -28,18 +31,20 @@ def is_introduced(claims: Sequence[Claim], standing: Iterable[Review], snapshot:
 
 def _is_affected(document: Document, line: int) -> bool:
     """A changed line, a caller of a changed signature, or a line that lost a guard."""
-    passage = next((span for span in document.to_read if span.holds(document.path, line)), None)
-    if line in document.changes or not passage:
-        return line in document.changes
-    if document.calls_into:
+    if line in document.changed or line in document.calls:
         return True
+    passage = next((span for span in document.to_read if span.holds(document.path, line)), None)
+    if not passage or document.calls_into:
+        return bool(passage)
     # Where no line takes the place of a removed one, the fault can only be cited at a line that stays.
     return any(
-        passage.holds(document.path, document.line_of(removal))
-        and _is_net_loss(document, removal.before, len(removal.lines))
+        document.line_of(removal) == line
+        or (passage.holds(document.path, document.line_of(removal)) and _is_net_loss(document, removal))
         for removal in document.removed
+        if not removal.moved
     )
 
 
-def _is_net_loss(document: Document, first: int, removed: int) -> bool:
-    return not set(range(first, first + removed)) <= {*document.changed, *document.moved}
+def _is_net_loss(document: Document, removal: Removal) -> bool:
+    replacements = range(removal.before, removal.before + len(removal.lines))
+    return not set(replacements) <= {*document.changed, *document.moved}

@@ -1,0 +1,35 @@
+"""Which findings a change brings about."""
+
+from collections.abc import Sequence
+
+from debate.analysis.analysis import analyse
+from debate.protocol.evidence import squeeze
+from debate.protocol.snapshot import Document, Finding, Snapshot
+
+
+def introduced(findings: Sequence[Finding], snapshot: Snapshot) -> list[Finding]:
+    """Those on its own lines, and security holes that it opens in the code around them."""
+    own = {(d.path, line) for d in snapshot.judged if not d.deleted for line in d.changed}
+    around = [
+        finding
+        for finding in findings
+        if finding.category == "security" and (finding.path, finding.line) not in own
+        if any(span.holds(finding.path, finding.line) for span in snapshot.by_path[finding.path].to_read)
+    ]
+    older = _on_the_base(snapshot, {finding.path for finding in around}) if around else set()
+    opened = {
+        finding for finding in around if _identity(finding, snapshot.by_path[finding.path]) not in older
+    }
+    return [finding for finding in findings if (finding.path, finding.line) in own or finding in opened]
+
+
+def _on_the_base(snapshot: Snapshot, paths: set[str]) -> set[tuple[str, str]]:
+    """In those files, and in any that code was moved out of."""
+    sources = (d for d in snapshot.judged if d.path in paths or d.deleted or any(r.moved for r in d.removed))
+    texts = {d.path: snapshot.base.get(d.renamed_from or d.path) for d in sources}
+    base = Snapshot(documents=[Document(path=path, text=text) for path, text in texts.items() if text])
+    return {_identity(finding, base.by_path[finding.path]) for finding in analyse(base).findings}
+
+
+def _identity(finding: Finding, document: Document) -> tuple[str, str]:
+    return finding.rule, squeeze(document.lines[finding.line - 1])
