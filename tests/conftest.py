@@ -30,7 +30,9 @@ needs_sandbox = pytest.mark.skipif(
 def _isolated(monkeypatch, tmp_path_factory):
     """No test sees the user's keys or settings, or waits out a back-off."""
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_API_BASE")) or name.startswith(("DEBATE_JUDGE_", "ENTIRE_")):
+        if name.endswith(("_API_KEY", "_API_BASE")) or name.startswith(
+            ("DEBATE_JUDGE_", "ENTIRE_", "GITHUB_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     monkeypatch.setattr(faults, "_backoff", lambda state: 0)
@@ -115,6 +117,25 @@ def compare(project, provider):
         return run("compare", "req.md", *entries, *panel_flags(provider), *["--json"] * json, *flags)
 
     return call
+
+
+@pytest.fixture
+def pushes(tmp_path, provider, monkeypatch):
+    from tests.pushes import Pushes
+
+    return Pushes(tmp_path, provider, monkeypatch)
+
+
+@pytest.fixture
+def github(pushes, monkeypatch):
+    """A loopback GitHub, named by the variables that a job has."""
+    from tests.github_server import BRANCH, REPOSITORY, TOKEN, GitHub
+
+    with GitHub(pushes.origin) as server:
+        variables = {"API_URL": server.url, "TOKEN": TOKEN, "REPOSITORY": REPOSITORY, "HEAD_REF": BRANCH}
+        for name, value in variables.items():
+            monkeypatch.setenv(f"GITHUB_{name}", value)
+        yield server
 
 
 def git(folder, *arguments, **environment):

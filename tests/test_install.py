@@ -47,6 +47,10 @@ def test_an_installed_copy_judges_with_its_own_rubrics(package, environment, pro
 
     assert result["status"] == "consensus"
     assert "Base rubric: code" in provider.requests[0].text
+    call(environment / "debate-judge", "install-skill")
+    assert (
+        (project / ".claude/skills/debate-judge/SKILL.md").read_text().startswith("---\nname: debate-judge")
+    )
     [installed] = environment.parent.glob("lib/*/site-packages/debate")
     wanted = git(CHECKOUT, "ls-files", "debate").splitlines()
     assert {path for path in wanted if not (installed.parent / path).exists()} == set()

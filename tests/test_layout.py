@@ -18,6 +18,7 @@ LAYERS = [
     {"auditing", "service"},
     {"account"},
     {"views"},
+    {"github"},
     {"cli", "api"},
     {"__init__", "__main__"},
 ]

@@ -9,8 +9,10 @@ from debate.cli.compare import compare
 from debate.cli.edge import Edge, start
 from debate.cli.evaluate import evaluate
 from debate.cli.jury import jury
+from debate.cli.post import post
 from debate.cli.seat import seat
 from debate.cli.serve import serve, submit, worker
+from debate.cli.skill import install_skill
 
 
 @click.group(
@@ -23,7 +25,9 @@ from debate.cli.serve import serve, submit, worker
         doctor,
         evaluate,
         facts,
+        install_skill,
         jury,
+        post,
         seat,
         serve,
         submit,

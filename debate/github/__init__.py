@@ -1,0 +1,1 @@
+"""Posting a run to a pull request on GitHub."""
