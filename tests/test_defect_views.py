@@ -297,9 +297,9 @@ def test_unread_lines_and_skipped_files_show_in_every_view(evaluate, project):
 
     shown = views_of(record.model_copy(update={"coverage": 0.9999}))
 
-    assert lacking(shown, "was shown 99.9% of", among=shown) == []
+    assert lacking(shown, "was shown 99% of", among=shown) == []
     assert lacking(shown, "src/logo.png is binary", among=shown) == []
-    assert lacking(shown, "99.9%", "No defect to fix in the lines that were read") == []
+    assert lacking(shown, "99%", "No defect to fix in the lines that were read") == []
     assert run("audit", "latest", "--json").json["skipped"]["src"][0]["path"] == "src/logo.png"
 
 

@@ -119,7 +119,7 @@ def test_what_overflows_the_context_is_named_to_judges_and_user(evaluate, provid
     outcome = evaluate(model=MODELS[route], json=False)
 
     assert outcome.code == 0
-    assert f"Unread, as it did not fit the context: {PATH}:" in outcome.stdout
+    assert f"Unread, as it did not fit the context or the budget: {PATH}:" in outcome.stdout
     assert "# Not shown" in provider.requests[-1].text
 
 

@@ -86,11 +86,12 @@ def read_made(target: Run | Ranking, rulings: Sequence[Ruling]) -> list[RulingAc
 
 def _standing(run: Run, label: str | None) -> list[ArguedDefect]:
     result = run.result()
-    return [
+    standing = (
         defect
         for defect in read_examination(result, label or result.subject, [])
         if not defect.ruled and defect.status != "refuted" and not _awaits_ruling(defect)
-    ]
+    )
+    return sorted(standing, key=lambda defect: defect.group == "older")
 
 
 def _awaits_ruling(defect: ArguedDefect) -> bool:

@@ -1,5 +1,6 @@
 """A result's defects in words: the few that are shown first, and a count of the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,6 +30,10 @@ ANSWERS: dict[ReviewAnswer | None, str] = {
     None: "with no answer that counts",
 }
 MOST_OUTPUT_LINES = 20
+# How Python, pytest, Node, vitest and jest begin the message of a failed assertion.
+ASSERTION = re.compile(r"E {3}|\s*(\w*AssertionError\b|Failed: |(Error: )?expect\()")
+# Python gives the place and the asserting line above the message.
+LINES_ABOVE_ASSERTION = 3
 MOST_WEAKNESSES = 5
 
 
@@ -38,7 +43,7 @@ class Reproduction(Record):
     path: str
     program: str
     command: str
-    # The end of it, if it is long.
+    # If it is long, the part from the failed assertion on.
     output: str
 
 
@@ -197,12 +202,22 @@ def _standing(defect: Defect, run: str, examined: bool) -> str:
 
 
 def _reproduction(exhibit: Exhibit) -> Reproduction:
-    lines = exhibit.on_subject.output.strip("\n").split("\n")
-    if (cut := len(lines) - MOST_OUTPUT_LINES) > 0:
-        lines = [f"[{count(cut, 'earlier line')} left out]", *lines[cut:]]
-    return Reproduction(
-        path=exhibit.path, program=exhibit.program, command=exhibit.command, output="\n".join(lines)
-    )
+    output = _from_the_assertion(exhibit.on_subject.output.strip("\n").split("\n"))
+    return Reproduction(path=exhibit.path, program=exhibit.program, command=exhibit.command, output=output)
+
+
+def _from_the_assertion(lines: Sequence[str]) -> str:
+    """Or the end, if no line is known for one."""
+    start = max(len(lines) - MOST_OUTPUT_LINES, 0)
+    failed = next((at for at, line in enumerate(lines) if ASSERTION.match(line)), None)
+    if start and failed is not None:
+        start = max(failed - LINES_ABOVE_ASSERTION, 0)
+    shown = list(lines[start : start + MOST_OUTPUT_LINES])
+    if later := len(lines) - start - len(shown):
+        shown.append(f"[{count(later, 'later line')} left out]")
+    if start:
+        shown.insert(0, f"[{count(start, 'earlier line')} left out]")
+    return "\n".join(shown)
 
 
 def _headline(first: Sequence[DefectAccount], result: Result) -> str:

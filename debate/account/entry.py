@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from debate.account.coverage import Coverage, Gap
 from debate.account.defects import DefectAccount
 from debate.account.disputes import DisputeAccount, RulingAccount
 from debate.protocol.position import Mark
@@ -85,11 +86,11 @@ class Implementation:
     path: str
     run: str
     requirements: list[Mark]
-    unread: list[Span]
-    # Its requirements, tests and unread files, in a line.
+    # Its requirements and tests, in a line.
     overview: str
-    # Sentences on its coverage, if that is partial, and on its skipped files.
-    gaps: list[str]
+    # Only if it is under 100%.
+    coverage: Coverage | None
+    gaps: list[Gap]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from pydantic import Field
 from debate.account.defects import GROUPS, DefectAccount, read_defect
 from debate.account.disputes import RulingAccount, Statement, read_decision, round_name
 from debate.account.labels import names_for_labels, relabelled
+from debate.account.quotes import Quoted
 from debate.protocol.defect import Claim, Defect, DefectSeverity, Exhibit, Review, ReviewAnswer
-from debate.protocol.evidence import Evidence, squeeze
+from debate.protocol.evidence import Evidence
 from debate.protocol.position import seat_name
 from debate.protocol.record import Record
 from debate.protocol.result import Result
@@ -61,7 +62,6 @@ class ReviewAccount(Record):
     would_fix: int | None
     # The claim that the judge takes to have the same root cause, in words.
     same_as: str | None
-    headline: str = Field(exclude=True)
     reason: str
     evidence: list[Evidence]
 
@@ -69,6 +69,8 @@ class ReviewAccount(Record):
 class ArguedDefect(DefectAccount):
     entry: str
     run: str
+    # Whether several claims were made, of which a filter may have left only one.
+    merged: bool = Field(exclude=True)
     claims: list[ClaimAccount]
     reviews: list[ReviewAccount]
     rulings: list[RulingAccount]
@@ -77,14 +79,41 @@ class ArguedDefect(DefectAccount):
     def steps(self) -> dict[str, list[Statement]]:
         """The claims, then the reviews by round. A quote that was already given is left empty."""
         steps = {"Claimed": [self._claimed(claim) for claim in self.claims]} if self.claims else {}
-        for review in self.reviews:
-            said = Statement(review.headline, review.reason, review.evidence)
-            steps.setdefault(round_name(review.round), []).append(said)
-        seen = {self.place: squeeze(self.code)}
+        alike: dict[tuple[object, ...], list[ReviewAccount]] = {}
+        for r in self.reviews:
+            alike.setdefault((r.round, r.seat, r.answer, r.counts, r.severity, r.would_fix), []).append(r)
+        for reviews in alike.values():
+            steps.setdefault(round_name(reviews[0].round), []).append(self._reviewed(reviews))
+        quoted = Quoted({self.place: self.code})
         return {
-            name: [replace(said, evidence=[_once(piece, seen) for piece in said.evidence]) for said in step]
+            name: [replace(said, evidence=self._news(quoted.once(said.evidence))) for said in step]
             for name, step in steps.items()
         }
+
+    def _news(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+        """Without those that only point at the defect's own line again."""
+        return [piece for piece in evidence if piece.quote or piece.note or piece.place != self.place]
+
+    def _reviewed(self, reviews: Sequence[ReviewAccount]) -> Statement:
+        """One judge's like answers to one or more of the claims."""
+        first = reviews[0]
+        answered = "it"
+        if self.merged:
+            answered = f"{'claims' if reviews[1:] else 'claim'} {', '.join(str(r.claim) for r in reviews)}"
+        details: list[str] = []
+        if first.answer != "refute" and first.severity:
+            details.append(first.severity)
+        if first.answer != "refute" and first.would_fix is not None:
+            details.append(f"{first.would_fix}% likely to be fixed")
+        if causes := dict.fromkeys(review.same_as for review in reviews if review.same_as):
+            details.append(f"same cause as {' and '.join(causes)}")
+        headline = f"{seat_name(first.seat)} {VERBS[first.answer]} {answered}"
+        if details:
+            headline += f" ({', '.join(details)})"
+        if not first.counts:
+            headline += ", which does not count, as no quote was verified"
+        evidence = {(piece.place, piece.quote): piece for review in reviews for piece in review.evidence}
+        return Statement(headline, " ".join(dict.fromkeys(r.reason for r in reviews)), [*evidence.values()])
 
     def _claimed(self, claim: ClaimAccount) -> Statement:
         """Only what the defect's own description does not say already."""
@@ -126,6 +155,7 @@ def _argued(
         **dict(read_defect(defect, result.run, bool(result.follows))),
         entry=entry,
         run=result.run,
+        merged=len(numbers) > 1,
         claims=[read_claim(c, numbers[c.label] if len(numbers) > 1 else None) for c in defect.claims],
         reviews=[_read_review(review, numbers, names) for review in defect.reviews],
         rulings=own,
@@ -136,27 +166,5 @@ def _read_review(review: Review, numbers: dict[str, int], names: dict[str, str])
     number, same_as = numbers[review.defect], names.get(review.same_as or "")
     if review.same_as in numbers:
         same_as = f"claim {numbers[review.same_as]}"
-    headline = f"{seat_name(review.seat)} {VERBS[review.answer]} "
-    headline += f"claim {number}" if len(numbers) > 1 else "it"
-    details: list[str] = []
-    if review.answer != "refute" and review.severity:
-        details.append(review.severity)
-    if review.answer != "refute" and review.would_fix is not None:
-        details.append(f"{review.would_fix}% likely to be fixed")
-    if same_as:
-        details.append(f"same cause as {same_as}")
-    if details:
-        headline += f" ({', '.join(details)})"
-    if not review.counts:
-        headline += ", which does not count, as no quote was verified"
     told = {name: value for name, value in review if name not in ("defect", "same_as")}
-    return ReviewAccount(**told, claim=number, counts=review.counts, same_as=same_as, headline=headline)
-
-
-def _once(piece: Evidence, seen: dict[str, str]) -> Evidence:
-    if not piece.verified:
-        return piece
-    if squeeze(piece.quote) in seen.get(piece.place, ""):
-        return piece.model_copy(update={"quote": ""})
-    seen[piece.place] = f"{seen.get(piece.place, '')} {squeeze(piece.quote)}"
-    return piece
+    return ReviewAccount(**told, claim=number, counts=review.counts, same_as=same_as)

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from debate.account.coverage import read_gaps, shortfall_of
 from debate.account.defects import quoted_once, read_defect
 from debate.account.disputes import read_disputes, read_rulings
 from debate.account.entry import Cell, Discussion, Entry, Implementation, Submission
-from debate.account.result import Coverage, read_result, skipped_text
+from debate.account.result import read_result
 from debate.comparison.result import Comparison, Repo
 from debate.hackathon.board import FAIRNESS_NOTES, Argument, Board, Deterministic, Lens, Report
 from debate.protocol.call import Usage
@@ -251,7 +252,12 @@ def _implementation(comparison: Comparison, repo: Repo, result: Result | None) -
         defects=quoted_once([read_defect(defect, repo.run) for defect in repo.defects]),
         discussion=_discussion(result) if result else None,
         implementation=Implementation(
-            repo.path, repo.run, repo.requirements, repo.unread, _overview(repo), _gaps(repo)
+            path=repo.path,
+            run=repo.run,
+            requirements=repo.requirements,
+            overview=_overview(repo),
+            coverage=shortfall_of(repo.coverage),
+            gaps=read_gaps(repo.unread, repo.skipped),
         ),
     )
 
@@ -263,14 +269,7 @@ def _overview(repo: Repo) -> str:
         parts.append(f"Requirements: {tally}.")
     if repo.tests:
         parts.append(f"Tests: {repo.tests.summary().removesuffix('.')}.")
-    if unread := len({span.path for span in repo.unread}):
-        parts.append(f"{count(unread, 'file')} wholly or partly unread, listed in the summary.")
     return " ".join(parts)
-
-
-def _gaps(repo: Repo) -> list[str]:
-    partial = str(Coverage(repo.coverage)) if repo.coverage is not None and repo.coverage < 1 else ""
-    return [gap for gap in (partial, skipped_text(repo.skipped)) if gap]
 
 
 def _lens_cell(lens: Lens) -> Cell:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from debate.account.coverage import Coverage, Gap, read_gaps
 from debate.account.defects import DefectAccount, DefectsAccount, by_finding, read_defects
 from debate.account.disputes import DisputeAccount, RulingAccount, read_disputes, read_rulings
 from debate.account.labels import names_for_labels, relabelled
@@ -12,7 +13,7 @@ from debate.protocol.request import Seat
 from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Remark, Result, Status, Verdict
 from debate.protocol.snapshot import Finding, Skipped, Span
 from debate.protocol.spec import Scale
-from debate.protocol.text import count, figure, one_line
+from debate.protocol.text import count, figure
 
 VERDICT_TITLES = {
     "pass": "Pass",
@@ -28,8 +29,6 @@ STATUS_TITLES = {
 }
 CHECK_OUTCOMES = {True: "passed", False: "failed", None: "no majority"}
 LEAD_ANSWERS = {True: "confirms", False: "dismisses", None: "-"}
-MOST_SKIPPED = 5
-LONGEST_PATH = 100
 
 
 @dataclass(frozen=True)
@@ -71,20 +70,6 @@ class StandingFinding:
 
 
 @dataclass(frozen=True)
-class Coverage:
-    share: float
-
-    @property
-    def partial(self) -> bool:
-        return self.share < 1
-
-    def __str__(self) -> str:
-        # Never rounded up to 100%.
-        percent = min(round(self.share * 100, 1), 99.9) if self.partial else 100
-        return f"Coverage: every judge was shown {percent:g}% of the lines to judge."
-
-
-@dataclass(frozen=True)
 class ResultAccount:
     run: str
     subject: str
@@ -102,6 +87,8 @@ class ResultAccount:
     status_title: str
     reason: str
     provisional: bool
+    # No judge was called, so there is no score.
+    nothing_to_judge: bool
     problems: list[str]
 
     criteria: list[CriterionResult]
@@ -127,9 +114,9 @@ class ResultAccount:
     panel: list[Seat]
     usage: str
     digest: str
+    # None under protocol 1, whose stored results may lack the figure, and where no judge has read a line.
     coverage: Coverage | None
-    # Such as "Skipped 1 file: logo.png is binary." Empty if none was, and under protocol 1.
-    skipped_text: str
+    gaps: list[Gap]
     # None where no defects were sought.
     defects: DefectsAccount | None = None
 
@@ -137,6 +124,10 @@ class ResultAccount:
     def shortfall(self) -> str:
         """The coverage, if some lines went unread."""
         return str(self.coverage) if self.coverage and self.coverage.partial else ""
+
+    @property
+    def skipped_text(self) -> str:
+        return " ".join(map(str, read_gaps([], self.skipped)))
 
     @property
     def first_weaknesses(self) -> list[Remark]:
@@ -171,20 +162,6 @@ def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAcc
     names = names_for_labels(result)
     account = _read_scores(result, read_rulings(result.rulings, ruling_effects, result.defects, names))
     return relabelled(_with_defects(account, result), names) if result.sought_defects else account
-
-
-def read_coverage(result: Result) -> Coverage | None:
-    """None under protocol 1, whose stored results may lack the figure, and where no judge has answered."""
-    return Coverage(result.coverage) if result.protocol > 1 and result.score is not None else None
-
-
-def skipped_text(skipped: Sequence[Skipped]) -> str:
-    if not skipped:
-        return ""
-    named = [f"{one_line(each.path, LONGEST_PATH)} {each.reason}" for each in skipped[:MOST_SKIPPED]]
-    if more := skipped[MOST_SKIPPED:]:
-        named.append(f"and {len(more):,} more")
-    return f"Skipped {count(len(skipped), 'file')}: {'; '.join(named)}."
 
 
 def verdict_text(verdict: str) -> str:
@@ -227,6 +204,7 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
     ruled_by = {ruling.item: ruling.by for ruling in rulings if ruling.in_force}
     leads = {_identity(lead) for lead in result.leads}
     debated = f" after {count(result.rounds, 'round')} of debate" if result.rounds else ", with no debate"
+    has_coverage = result.protocol > 1 and (result.score is not None or result.coverage < 1)
     return ResultAccount(
         run=result.run,
         subject=result.subject,
@@ -239,9 +217,12 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         verdict_title=VERDICT_TITLES[result.verdict],
         status=result.status,
         status_text=result.standing,
-        status_title=STATUS_TITLES[result.status] + debated,
+        status_title=STATUS_TITLES[result.status] + debated
+        if result.parts
+        else "There was nothing to judge, so no model was called",
         reason=result.recommendation,
         provisional=result.provisional,
+        nothing_to_judge=not result.parts,
         problems=result.problems,
         criteria=result.criteria,
         missing_scores=[_missing_score(c) for c in result.criteria if None in c.scores and not c.ruled],
@@ -264,8 +245,8 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         panel=result.panel,
         usage=str(result.usage),
         digest=result.digest,
-        coverage=read_coverage(result),
-        skipped_text=skipped_text(result.skipped) if result.protocol > 1 else "",
+        coverage=Coverage(result.coverage) if has_coverage else None,
+        gaps=read_gaps(result.unread, result.skipped),
     )
 
 

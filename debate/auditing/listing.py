@@ -15,6 +15,8 @@ class Listed(TypedDict):
     subject: str
     status: str
     score: float | None
+    # Of a ranking, its least-read entry's. None under protocol 1.
+    coverage: float | None
     open_disputes: int
     cost: float | None
 
@@ -44,6 +46,10 @@ def stored(specs_dir: Path, with_members: bool) -> list[Listed]:
                     if result.get("provisional", True)
                     else "final",
                     score=None,
+                    coverage=min(
+                        (share for run in judged if (share := runs[run]["coverage"]) is not None),
+                        default=None,
+                    ),
                     open_disputes=sum(runs[run]["open_disputes"] for run in judged),
                     cost=result.get("usage", {}).get("cost"),
                 )
@@ -56,16 +62,20 @@ def _run(name: str, folder: str) -> Listed:
     result = _read(folder, "result.json") or _read(folder, "request.json")
     # With no request it was never begun, and has no status.
     unread = "damaged" if not result and Path(folder, "request.json").exists() else ""
+    status = result.get("status", "incomplete" if result else unread)
     return Listed(
         run=name,
         kind="evaluate",
         created_at=result.get("created_at", ""),
         subject=result.get("subject", ""),
-        status=result.get("status", "incomplete" if result else unread),
+        status=status if result.get("parts", 1) else "nothing to judge",
         score=result.get("score"),
+        coverage=result.get("coverage") if result.get("protocol", 1) > 1 else None,
         open_disputes=sum(not dispute.get("resolved") for dispute in result.get("disputes", []))
         + sum(
-            defect.get("status") == "contested" and defect.get("severity") in ("critical", "major")
+            defect.get("status") == "contested"
+            and defect.get("severity") in ("critical", "major")
+            and defect.get("introduced", True)
             for defect in result.get("defects", [])
         ),
         cost=result.get("usage", {}).get("cost"),

@@ -12,6 +12,8 @@ from debate.protocol.evidence import occurs, squeeze
 from debate.protocol.position import SEATS
 from debate.protocol.record import Record, Stored
 from debate.protocol.result import Remark, Result
+from debate.protocol.snapshot import Skipped, Span
+from debate.protocol.text import percent
 from debate.protocol.v1.disputes import disputes
 
 
@@ -41,6 +43,8 @@ class DefectChanges(Record):
     refuted: list[ListedDefect] = []
     # The later run does not have them, so they may well still be there.
     not_looked_at: list[ListedDefect] = []
+    # They stand, but the change that the later run judged did not introduce them.
+    older: list[ListedDefect] = []
 
 
 class Change(Stored):
@@ -56,6 +60,10 @@ class Change(Stored):
     new: list[Remark]
     # Differences other than the subject's, which may account for a change in score.
     caveats: list[str]
+    # Of the later run.
+    coverage: float = 1.0
+    unread: list[Span] = []
+    skipped: list[Skipped] = []
 
     def apart_from_defects(self, remarks: Iterable[Remark]) -> list[Remark]:
         lines = [(defect.path, squeeze(defect.code)) for _, listed in self.defects for defect in listed]
@@ -73,7 +81,9 @@ def change(one: Run, other: Run) -> Change:
         != later.spec,
         "The panels differ.": before.panel != after.panel,
         "The tasks differ.": earlier.request.task != later.request.task,
-        "The later run left some lines unread.": after.coverage < 1,
+        f"The earlier run read only {percent(before.coverage)} of the lines.": before.coverage < 1,
+        "The earlier run had nothing to judge.": not before.parts,
+        "The later run had nothing to judge.": not after.parts,
         "The subjects have different names.": before.subject != after.subject,
     }
     now = later.documents(later.debate())
@@ -91,6 +101,9 @@ def change(one: Run, other: Run) -> Change:
         gone=[r for r in before.weaknesses if r.path in read and not occurs(r.quote, now.values())],
         new=[remark for remark in after.weaknesses if not _cited_in(remark, before)],
         caveats=[caveat for caveat, holds in differences.items() if holds],
+        coverage=after.coverage,
+        unread=after.unread,
+        skipped=after.skipped,
     )
 
 
@@ -100,7 +113,8 @@ def _defect_changes(before: Result, after: Result) -> DefectChanges:
     for defect in after.defects:
         was_there = earlier.pop(defect.id, None)
         if defect.status != "refuted":
-            lists["still_there" if was_there else "new"].append(_listed(defect))
+            recurrence = "still_there" if was_there else "new"
+            lists[recurrence if defect.introduced else "older"].append(_listed(defect))
         elif was_there:
             lists["fixed" if defect.since == "fixed" else "refuted"].append(_listed(defect))
     return DefectChanges(**lists, not_looked_at=[_listed(defect) for defect in earlier.values()])

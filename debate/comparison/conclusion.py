@@ -133,7 +133,7 @@ def _verdict(
         best = [name for name in sorted(leads, key=leads.__getitem__, reverse=True)[:2] if leads[name] > 0]
         if best:
             reasons = " and ".join(f"{name} ({own[name]:g} against {other[name]:g})" for name in best)
-            said.append(f"It gains most on {places[1].label} ({places[1].total:g}) in {reasons}.")
+            said.append(f"{winner} gains most on {places[1].label} ({places[1].total:g}) in {reasons}.")
         if favourites := [p.label for p in places if p.place_by_vote == 1 and places[0].place_by_vote > 1]:
             said.append(f"The vote before any debate, cap or ruling had {' and '.join(favourites)} first.")
         if not shift:

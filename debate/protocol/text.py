@@ -56,6 +56,11 @@ def points(score: float | None) -> str:
     return "-" if score is None else f"{score:.2f}"
 
 
+def percent(share: float) -> str:
+    """Rounded down, so that only the whole is 100%."""
+    return f"{int(round(share * 100, 6))}%"
+
+
 def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 

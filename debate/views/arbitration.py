@@ -35,19 +35,23 @@ def show_contested_list(out: Console, listed: ContestedList, has_entries: bool) 
         say(out, f"Nothing in {listed.run} needs a ruling.")
     for each in listed.contested:
         show_contested(out, each)
-    for entry, defects in groupby(listed.defects, key=lambda defect: defect.entry):
-        heading(out, f"Defects in {entry} that need no ruling, but can be given one")
+    for (entry, is_older), defects in groupby(listed.defects, key=lambda d: (d.entry, d.group == "older")):
+        kind = "Older defects" if is_older else "Defects"
+        heading(out, f"{kind} that need no ruling, but can take one{f': {entry}' if has_entries else ''}")
         for defect in defects:
             show_in_brief(out, defect)
     if listed.defects or any(each.defect for each in listed.contested):
         out.print()
         show_defect_rulings(out)
     where = " --entry LABEL" if has_entries else ""
-    say(out, f"To rule: debate-judge arbitrate {listed.run}{where} --criterion ID --score N --reason TEXT")
+    say(
+        out, f"To rule: debate-judge arbitrate {listed.run}{where} --criterion ID --score VALUE --reason TEXT"
+    )
 
 
 def show_contested(out: Console, contested: Contested) -> None:
-    name = f"{contested.entry}: {contested.item}" if contested.entry else contested.item
+    item = f"Contested defect {contested.item}" if contested.defect else contested.item
+    name = f"{contested.entry}: {item}" if contested.entry else item
     heading(out, f"{name} (decisive)" if contested.decisive else name)
     if contested.defect:
         show_argued(out, contested.defect)
@@ -56,6 +60,7 @@ def show_contested(out: Console, contested: Contested) -> None:
         for side in map(read_stand, contested.sides):
             show_statement(out, side.headline, side.reason, LONGEST_REASON)
             show_quotes(out, side.evidence[:MOST_QUOTES])
+    out.print()
     for effect in contested.effects:
         line = f"Ruling {effect.ruling} gives {figure(effect.total)}: {effect.outcome}."
         indented(out, plain(line, "yellow"))

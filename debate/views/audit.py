@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from debate.account.disputes import RulingAccount, round_name
+from debate.account.quotes import Quoted
 from debate.account.run import AgreedScore, ArguedDispute, RunAccount
 from debate.account.trail import Exchange, Trail
 from debate.auditing.verify import Verification
@@ -14,7 +15,7 @@ from debate.protocol.position import SEATS
 from debate.protocol.text import count, figure, printable
 from debate.views.console import grid, heading, indented, plain, say, show_quotes, show_statement
 from debate.views.defects import show_argued, show_exhibit, show_findings, show_said
-from debate.views.result import show_coverage, show_dismissals, show_weaknesses
+from debate.views.result import show_coverage, show_dismissals, show_verdict, show_weaknesses
 
 MOST_QUOTES = 4
 
@@ -22,24 +23,13 @@ MOST_QUOTES = 4
 def show_trail(out: Console, trail: Trail) -> None:
     say(out, f"{trail.name}, {trail.created_at:%Y-%m-%d %H:%M}", "bold")
     _show_outcome(out, trail)
-    for run in trail.runs:
-        _show_defects(out, run, f"{run.label}: " if trail.standings else "")
-        for dispute in run.disputes:
-            _show_dispute(out, dispute, f"{run.label}: {dispute.item}" if trail.standings else dispute.item)
-    if not any(run.disputes or run.defects for run in trail.runs):
+    if not any(run.disputes or run.defects or run.result.nothing_to_judge for run in trail.runs):
         heading(out, "No dispute to show.")
     for run in trail.runs:
-        if run.other_rulings:
-            heading(out, f"Rulings on {run.label}")
-        for ruling in run.other_rulings:
-            _show_ruling(out, ruling)
-        show_dismissals(out, run.result, run.label)
-        if not trail.standings:
-            _show_agreed(out, run.agreed)
-        _show_unread(out, run)
+        _show_run(out, run, f"{run.label}: " if trail.standings else "")
     out.print()
-    for run in trail.runs:
-        show_coverage(out, run.result, f"{run.label}: " if trail.standings else "")
+    if not (trail.standings or trail.runs[0].result.shortfall):
+        show_coverage(out, trail.runs[0].result.coverage, [])
     say(out, f"Digest: {trail.digest}", "dim")
 
 
@@ -74,17 +64,39 @@ def show_verification(out: Console, found: Verification) -> None:
 
 def _show_outcome(out: Console, trail: Trail) -> None:
     if not trail.standings:
-        result = trail.runs[0].result
-        score = f"{figure(result.score)} ({result.verdict_text})"
-        say(out, f"{result.subject}: {score}, {result.status_text}; the vote was {figure(result.vote)}.")
-        if result.defects:
-            indented(out, plain(result.reason), 0)
+        heading(out, trail.runs[0].result.subject)
+        show_verdict(out, trail.runs[0].result)
+        if (vote := trail.runs[0].result.vote) is not None:
+            say(out, f"The first vote was {figure(vote)}.", "dim")
         return
     for place in trail.standings.places:
         line = f"{place.place}. {place.label}: {figure(place.total)} (vote: #{place.place_by_vote})"
         indented(out, plain(line))
     for call in trail.standings.close_calls:
         indented(out, plain(str(call), "dim"))
+
+
+def _show_run(out: Console, run: RunAccount, prefix: str) -> None:
+    """Only an entry of a ranking has a prefix."""
+    quoted = Quoted({defect.place: defect.code for defect in run.defects})
+    _show_defects(out, run, prefix)
+    for dispute in run.disputes:
+        _show_dispute(out, dispute, prefix + dispute.item, quoted)
+    if run.other_rulings:
+        heading(out, f"Rulings on {run.label}")
+    for ruling in run.other_rulings:
+        _show_ruling(out, ruling)
+    show_dismissals(out, run.result, run.label)
+    if not prefix:
+        _show_agreed(out, run.agreed, quoted)
+    elif run.result.shortfall:
+        heading(out, prefix + run.result.shortfall)
+    for gap in run.result.gaps:
+        # The verdict has named the others in full.
+        if prefix or gap.is_long or not run.result.shortfall:
+            heading(out, prefix + gap.title)
+            for name in gap.names:
+                indented(out, plain(name))
 
 
 def _show_defects(out: Console, run: RunAccount, prefix: str) -> None:
@@ -109,18 +121,7 @@ def _show_defects(out: Console, run: RunAccount, prefix: str) -> None:
     show_weaknesses(out, f"{prefix}Cited weaknesses", run.result.weaknesses)
 
 
-def _show_unread(out: Console, run: RunAccount) -> None:
-    result = run.result
-    if not (result.shortfall or result.skipped_text):
-        return
-    heading(out, f"Not read in {run.label}")
-    for span in result.unread:
-        indented(out, plain(f"{span} did not fit the context"))
-    for skipped in result.skipped:
-        indented(out, plain(f"{skipped.path} {skipped.reason}"))
-
-
-def _show_dispute(out: Console, dispute: ArguedDispute, name: str) -> None:
+def _show_dispute(out: Console, dispute: ArguedDispute, name: str, quoted: Quoted) -> None:
     heading(out, name if dispute.score is None else f"{name}, final score {figure(dispute.score)}")
     out.print(plain(dispute.summary))
     table = grid("Round", *(f"Judge {seat}" for seat in SEATS))
@@ -131,7 +132,7 @@ def _show_dispute(out: Console, dispute: ArguedDispute, name: str) -> None:
         say(out, round_name(number), "underline")
         for argument in arguments:
             show_statement(out, argument.headline, argument.reason)
-            show_quotes(out, argument.evidence[:MOST_QUOTES])
+            show_quotes(out, quoted.once(argument.evidence[:MOST_QUOTES]))
             if argument.objection is not None:
                 indented(out, plain(f"Objects. {argument.objection}", "yellow"), 4)
     for exhibit in dispute.exhibits:
@@ -149,7 +150,7 @@ def _show_ruling(out: Console, ruling: RulingAccount) -> None:
     show_quotes(out, ruling.evidence[:MOST_QUOTES])
 
 
-def _show_agreed(out: Console, agreed: Sequence[AgreedScore]) -> None:
+def _show_agreed(out: Console, agreed: Sequence[AgreedScore], quoted: Quoted) -> None:
     if agreed:
         heading(out, "Never in dispute")
     for each in agreed:
@@ -158,4 +159,4 @@ def _show_agreed(out: Console, agreed: Sequence[AgreedScore]) -> None:
         if criterion.note:
             detail += f"; {criterion.note}"
         show_statement(out, f"{criterion.id} {figure(criterion.score)} ({detail})", criterion.reason, 400)
-        show_quotes(out, each.evidence[:MOST_QUOTES])
+        show_quotes(out, quoted.once(each.evidence[:MOST_QUOTES]))

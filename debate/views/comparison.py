@@ -12,6 +12,7 @@ from debate.comparison.result import Comparison
 from debate.protocol.text import figure
 from debate.views.console import grid, heading, indented, plain, say
 from debate.views.defects import show_in_brief
+from debate.views.result import show_coverage
 
 # With more entries than this, they become the rows.
 MOST_COLUMNS = 5
@@ -20,20 +21,21 @@ MOST_COLUMNS = 5
 def show_comparison(out: Console, comparison: Comparison, reports: Path) -> None:
     ranking = read_comparison(comparison)
     out.print()
-    out.print(_by_dimension(ranking) if len(ranking.placed) <= MOST_COLUMNS else _by_entry(ranking))
-    if ranking.has_unsettled_scores:
-        say(out, f"? is not settled; see `debate-judge arbitrate {ranking.name}`.", "dim")
-    out.print()
-    out.print(plain(ranking.verdict))
+    indented(out, plain(ranking.verdict), 0)
     for entry in ranking.entries:
         if entry.defects:
             heading(out, f"Defects in {entry.label}")
         for defect in entry.defects:
             show_in_brief(out, defect)
+    out.print()
+    out.print(_by_dimension(ranking) if len(ranking.placed) <= MOST_COLUMNS else _by_entry(ranking))
+    if ranking.has_unsettled_scores:
+        say(out, f"? is not settled; see `debate-judge arbitrate {ranking.name}`.", "dim")
     heading(out, "Facts")
     for entry in ranking.entries:
-        if entry.implementation:
-            _note(out, entry, " ".join([entry.implementation.overview, *entry.implementation.gaps]))
+        if facts := entry.implementation:
+            _note(out, entry, facts.overview)
+            show_coverage(out, facts.coverage, facts.gaps, by=4)
     if ranking.excluded:
         heading(out, "Not ranked")
     for entry in ranking.excluded:

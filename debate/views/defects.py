@@ -82,24 +82,31 @@ def show_exhibit(out: Console, claim: ClaimAccount) -> None:
     _show_program(
         out, f"Exhibit of {claim.by}", claim.exhibit.path, claim.exhibit.program, claim.exhibit.command
     )
-    for output in claim.outputs:
+    for number, output in enumerate(claim.outputs):
+        if number:
+            out.print()
         indented(out, plain(f"{output.headline}:", "bold"))
-        indented(out, Text(printable(output.reason.strip("\n")), "dim"), 4)
+        _show_verbatim(out, output.reason, "dim")
 
 
 def _show_reproduction(out: Console, defect: DefectAccount) -> None:
     if given := defect.reproduction:
         _show_program(out, "To reproduce it", given.path, given.program, given.command)
         indented(out, plain("It prints:", "bold"))
-        indented(out, Text(printable(given.output), "dim"), 4)
+        _show_verbatim(out, given.output, "dim")
 
 
 def _show_program(out: Console, title: str, path: str, program: str, command: str) -> None:
-    """The program is neither indented nor wrapped, so that it can be pasted as it is."""
     out.print()
     indented(out, plain(f"{title}: save this as {path}", "bold"))
-    out.print(Text("\n" + printable(program).strip("\n") + "\n"), soft_wrap=True)
+    _show_verbatim(out, program)
+    out.print()
     out.print(Text.assemble(("  Run: ", "bold"), printable(command)), soft_wrap=True)
+
+
+def _show_verbatim(out: Console, text: str, style: str = "") -> None:
+    """Neither indented nor wrapped, so that a program can be pasted and output keeps its columns."""
+    out.print(Text("\n" + printable(text).strip("\n"), style), soft_wrap=True)
 
 
 def _show_place(out: Console, defect: DefectAccount, state: Text, by: int) -> None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from debate.account.coverage import shortfall_of
 from debate.auditing.listing import Listed
-from debate.protocol.text import dollars, figure, one_line
+from debate.protocol.text import dollars, figure, one_line, percent
 
 HEADS = ("Run", "Status", "Score", "Open", "Cost", "Subject")
 
@@ -12,7 +13,7 @@ def listing_text(runs: Sequence[Listed]) -> str:
     rows = [
         (
             one_line(run["run"]),
-            one_line(str(run["status"])),
+            _status(run),
             figure(run["score"]),
             str(run["open_disputes"]),
             "?" if run["cost"] is None else dollars(run["cost"]),
@@ -27,3 +28,8 @@ def listing_text(runs: Sequence[Listed]) -> str:
         ).rstrip()
         for row in (HEADS, *rows)
     )
+
+
+def _status(run: Listed) -> str:
+    status, coverage = one_line(str(run["status"])), shortfall_of(run["coverage"])
+    return f"{status}, {percent(coverage.share)} read" if coverage else status

@@ -17,7 +17,7 @@ from debate.engine.presenter import T
 from debate.protocol.position import META_SEAT, Turn, seat_name
 from debate.protocol.request import EXTERNAL, is_embedded
 from debate.protocol.result import Result
-from debate.protocol.text import count, dollars, figure
+from debate.protocol.text import count, dollars, figure, percent
 from debate.views.console import console, plain, say
 from debate.views.presenter import QuietPresenter
 
@@ -116,7 +116,7 @@ def show_plan(out: Console, plan: Plan) -> None:
         say(out, f"{count(plan.subjects, 'solution')}, of which {plan.already_judged} already judged")
     if plan.coverage < 1:
         cure = "A higher --max-cost or --max-tokens reads more, and --exclude leaves files out."
-        covered = f"about {int(plan.coverage * 100)}% of the lines, in {count(plan.parts, 'part')}"
+        covered = f"about {percent(plan.coverage)} of the lines, in {count(plan.parts, 'part')}"
         say(
             out,
             f"Coverage: {covered}, so it cannot pass. {cure}",

@@ -7,11 +7,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from debate.account.coverage import Coverage, Gap
 from debate.account.defects import DefectsAccount
 from debate.account.result import ResultAccount, read_result
 from debate.protocol.call import total_usage
 from debate.protocol.position import SEATS
-from debate.protocol.result import Remark, Result
+from debate.protocol.result import CriterionResult, Remark, Result
 from debate.protocol.text import figure
 from debate.views.console import VERDICT_STYLES, grid, heading, indented, plain, say
 from debate.views.defects import show_defects, show_in_brief
@@ -26,37 +27,36 @@ def show_result(out: Console, record: Result, reports: Path) -> None:
         say(out, f"{result.subject} has no score yet; the run is {result.run}.")
         return
     heading(out, result.subject)
-    score, status = Text(result.score_text, "bold"), f"  {result.status_text}"
+    show_verdict(out, result)
     if result.defects:
-        out.print(Text.assemble(_verdict(result), "  ", score, (status, "dim")))
-        indented(out, plain(result.reason), 0)
-        if result.shortfall:
-            say(out, result.shortfall, "yellow")
         show_defects(out, result.defects)
-        show_weaknesses(out, "Fix first", result.first_weaknesses)
-        if result.criteria:
-            out.print()
-            out.print(_scores(result))
+    show_weaknesses(out, "Fix first", result.first_weaknesses[:MOST_FIXES])
+    _show_scores(out, result)
+    if result.defects:
         _show_rest(out, result.defects, result.run)
-    else:
-        out.print(_scores(result))
-        out.print()
-        out.print(Text.assemble(score, "  ", _verdict(result), status))
-        out.print(plain(result.reason))
     if result.disputes:
         heading(out, "Disputes")
     for dispute in result.disputes:
         indented(out, Text.assemble(plain(dispute.item, "bold"), "  ", plain(dispute.brief)))
-    if not result.defects:
-        show_weaknesses(out, "Fix first", result.weaknesses[:MOST_FIXES])
     show_dismissals(out, result, result.subject)
     _show_notices(out, result)
     out.print()
-    if not (result.defects and result.shortfall):
-        show_coverage(out, result)
-    say(out, result.usage, "dim")
+    if not result.shortfall:
+        show_coverage(out, result.coverage, result.gaps)
+    if not result.nothing_to_judge:
+        say(out, result.usage, "dim")
     say(out, f"Digest: {result.digest}", "dim")
-    say(out, f"Report: {reports / result.run}.md (each judge's own is beside it)")
+    beside = "" if result.nothing_to_judge else " (each judge's own is beside it)"
+    say(out, f"Report: {reports / result.run}.md{beside}")
+
+
+def show_verdict(out: Console, result: ResultAccount) -> None:
+    """With its reason and, if that is under 100%, the coverage."""
+    score = "" if result.nothing_to_judge else f"  {result.score_text}"
+    out.print(Text.assemble(_verdict(result), (score, "bold"), (f"  {result.status_text}", "dim")))
+    indented(out, plain(result.reason), 0)
+    if result.shortfall:
+        show_coverage(out, result.coverage, result.gaps)
 
 
 def show_results(out: Console, records: Sequence[Result], reports: Path) -> None:
@@ -64,8 +64,9 @@ def show_results(out: Console, records: Sequence[Result], reports: Path) -> None
     table = grid("Solution", "Vote", "Final", "Verdict", "Status", "Fix first", left=(0, 3, 4, 5))
     for result in results:
         scores = figure(result.vote), Text(figure(result.score), "bold")
+        status = result.status_text if result.nothing_to_judge else result.status
         table.add_row(
-            plain(result.subject), *scores, _verdict(result), result.status, plain(result.first_place, "cyan")
+            plain(result.subject), *scores, _verdict(result), status, plain(result.first_place, "cyan")
         )
     out.print()
     out.print(table)
@@ -74,9 +75,10 @@ def show_results(out: Console, records: Sequence[Result], reports: Path) -> None
             _show_first_defect(out, result.defects, result.subject)
         show_dismissals(out, result, result.subject)
         _show_notices(out, result)
+        if result.gaps or result.shortfall:
+            heading(out, f"Not read in {result.subject}")
+            show_coverage(out, result.coverage, result.gaps, by=2)
     out.print()
-    for result in results:
-        show_coverage(out, result, f"{result.subject}: ")
     for caveat in dict.fromkeys(result.reason for result in results if result.provisional):
         out.print(plain(caveat))
     say(out, str(total_usage(record.usage for record in records)), "dim")
@@ -110,9 +112,11 @@ def _show_first_defect(out: Console, defects: DefectsAccount, subject: str) -> N
         indented(out, plain(caveat, "yellow"))
 
 
-def show_coverage(out: Console, result: ResultAccount, prefix: str = "") -> None:
-    if result.coverage:
-        say(out, f"{prefix}{result.coverage}", "yellow" if result.coverage.partial else "dim")
+def show_coverage(out: Console, coverage: Coverage | None, gaps: Sequence[Gap], by: int = 0) -> None:
+    if coverage:
+        indented(out, plain(str(coverage), "yellow" if coverage.partial else "dim"), by)
+    for gap in gaps:
+        indented(out, plain(str(gap), "yellow" if gap.counts else "dim"), by)
 
 
 def show_weaknesses(out: Console, title: str, weaknesses: Sequence[Remark]) -> None:
@@ -128,15 +132,27 @@ def _verdict(result: ResultAccount) -> Text:
     return Text(result.verdict_text, f"bold {VERDICT_STYLES[result.verdict]}")
 
 
-def _scores(result: ResultAccount) -> Table:
-    table = grid(
-        "Criterion", "Weight", *(f"Judge {seat}" for seat in SEATS), "Vote", "Final", "", left=(0, 7)
-    )
+def _show_scores(out: Console, result: ResultAccount) -> None:
+    """The notes go below the table if they do not fit beside it."""
+    if not result.criteria:
+        return
+    noted = [criterion for criterion in result.criteria if criterion.note]
+    unbounded = out.options.update_width(out.width + 1)
+    fits = out.measure(_scores(result, noted), options=unbounded).maximum <= out.width
+    out.print()
+    out.print(_scores(result, noted if fits else []))
+    for criterion in [] if fits else noted:
+        indented(out, plain(f"{criterion.id}: {criterion.note}", "yellow"), 0)
+
+
+def _scores(result: ResultAccount, noted: Sequence[CriterionResult]) -> Table:
+    table = grid("Criterion", "Weight", *(f"Judge {seat}" for seat in SEATS), "Vote", "Final")
     for criterion in result.criteria:
         final = Text(figure(criterion.score), "bold")
         cells = f"{criterion.weight:.0%}", *criterion.journeys, figure(criterion.vote)
-        table.add_row(plain(criterion.id), *cells, final, plain(criterion.note, "yellow"))
-    table.add_row("Total", "", "", "", "", figure(result.vote), figure(result.score), "", style="bold")
+        notes = [plain(criterion.note, "yellow")] if criterion in noted else []
+        table.add_row(plain(criterion.id), *cells, final, *notes)
+    table.add_row("Total", "", "", "", "", figure(result.vote), figure(result.score), style="bold")
     return table
 
 
@@ -144,8 +160,6 @@ def _show_notices(out: Console, result: ResultAccount) -> None:
     groups = (
         [f"{finding.path}:{finding.line} {finding.message}" for finding in result.notices],
         result.lookups_not_run,
-        [f"Unread, as it did not fit the context: {span}" for span in result.unread],
-        [f"Skipped: {skipped.path} {skipped.reason}" for skipped in result.skipped],
     )
     if any(groups):
         heading(out, f"Notices on {result.subject}")

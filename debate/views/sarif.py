@@ -70,7 +70,8 @@ def sarif(records: Sequence[Result]) -> dict[str, Any]:
         for result in results
         for limit in (
             result.coverage,
-            result.skipped_text,
+            result.status_text if result.nothing_to_judge else "",
+            *result.gaps,
             *(result.defects.caveats if result.defects else ()),
         )
         if limit

@@ -3,10 +3,13 @@
 from rich.console import Console
 from rich.text import Text
 
+from debate.account.coverage import read_gaps, shortfall_of
 from debate.account.result import verdict_text
 from debate.auditing.trends import Change, Habits
-from debate.protocol.text import count, figure
+from debate.protocol.text import count, figure, printable
 from debate.views.console import grid, heading, indented, plain, say
+from debate.views.defects import SEVERITY_STYLES
+from debate.views.result import show_coverage
 
 MOST_REMARKS = 8
 DEFECT_HEADINGS = {
@@ -15,6 +18,7 @@ DEFECT_HEADINGS = {
     "fixed": "Fixed",
     "refuted": "Refuted in the later run",
     "not_looked_at": "Not looked at in the later run",
+    "older": "Older than the change, and not counted against it",
 }
 
 
@@ -40,23 +44,28 @@ def show_habits(out: Console, habits: Habits) -> None:
 
 def show_change(out: Console, change: Change) -> None:
     say(out, f"From {change.before} to {change.after}", "bold")
-    table = grid("Criterion", "Before", "After", "Change")
-    for pair in (*change.criteria, change.total):
-        step = "" if pair.before is None or pair.after is None else f"{pair.after - pair.before:+.2f}"
-        table.add_row(plain(pair.id), figure(pair.before), figure(pair.after), step)
-    table.add_row("verdict", *map(verdict_text, change.verdicts), "")
-    out.print(table)
+    before, after = map(verdict_text, change.verdicts)
+    say(
+        out,
+        f"The verdict is still {after}."
+        if before == after
+        else f"The verdict went from {before} to {after}.",
+    )
+    for caveat in change.caveats:
+        indented(out, plain(caveat, "yellow"), 0)
+    if coverage := shortfall_of(change.coverage):
+        heading(out, "Not read in the later run")
+        show_coverage(out, coverage, read_gaps(change.unread, change.skipped), by=2)
     for kind, defects in change.defects:
         if defects:
             heading(out, DEFECT_HEADINGS[kind])
         for defect in defects:
             status = defect.status if defect.examined else "not examined"
-            detail = defect.id if defect.status == "refuted" else f"{defect.id}, {status}"
-            indented(
-                out, Text.assemble((defect.severity.upper(), "bold"), "  ", plain(defect.title, most=300))
-            )
+            severity = defect.severity.upper(), SEVERITY_STYLES[defect.severity]
+            indented(out, Text.assemble(severity, "  ", plain(defect.title, most=300)))
             place = plain(f"{defect.path}:{defect.line}", "cyan")
-            indented(out, Text.assemble(place, "  ", plain(detail, "dim")), 4)
+            detail = defect.id if defect.status == "refuted" else f"{defect.id}  {status}"
+            indented(out, Text.assemble(place, "  ", Text(printable(detail), "dim")), 4)
     weaknesses = {
         "Weaknesses whose line has changed (not checked again)": change.gone,
         "Newly cited weaknesses": change.new,
@@ -72,8 +81,13 @@ def show_change(out: Console, change: Change) -> None:
                     plain(f"{remark.path}:{remark.line}", "cyan"), "  ", plain(remark.note, most=300)
                 ),
             )
-    for caveat in change.caveats:
-        say(out, caveat, "yellow")
+    table = grid("Criterion", "Before", "After", "Change")
+    for pair in (*change.criteria, change.total):
+        step = 0 if pair.before is None or pair.after is None else pair.after - pair.before
+        table.add_row(plain(pair.id), figure(pair.before), figure(pair.after), f"{step:+.2f}" if step else "")
+    if change.criteria:
+        out.print()
+        out.print(table)
 
 
 def _share(value: float | None) -> str:

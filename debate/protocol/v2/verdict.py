@@ -9,7 +9,7 @@ from debate.protocol.request import StoredRequest
 from debate.protocol.result import CriterionResult, LeadResult, Result, Verdict
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
-from debate.protocol.text import count
+from debate.protocol.text import count, percent
 from debate.protocol.v1 import scoring, verdict
 from debate.protocol.v2.examination import CAPS, defects_of
 
@@ -171,7 +171,7 @@ def _partly_read(result: Result) -> str:
     cure = "Raise --max-cost or --max-tokens, or judge less at once"
     if not result.unread:
         cure = "A person should check the skipped files, or exclude them"
-    return f"Only {int(result.coverage * 100)}% of it was read, so it cannot pass. {cure}."
+    return f"Only {percent(result.coverage)} of it was read, so it cannot pass. {cure}."
 
 
 def _outcome(score: float, is_blocked: bool, spec: Spec) -> Verdict:
