@@ -68,6 +68,8 @@ class Engine:
 
     def judge(self, requests: Sequence[Request], announce: bool = True) -> list[Result]:
         """As `open` and then `debate`, but the first debates begin while later runs are being made."""
+        for request in requests:
+            self._planner.require_a_readable_line(request)
         spec, one_by_one = self._prepare(requests, announce), threading.Lock()
 
         def judge_one(request: Request) -> Result:

@@ -10,6 +10,7 @@ from debate.engine.request import Request
 from debate.models.model import EXTERNAL_CONTEXT_TOKENS
 from debate.models.pool import ModelPool
 from debate.models.providers import choose_models, is_agent
+from debate.protocol.errors import InputError
 from debate.protocol.position import SEATS
 from debate.protocol.record import Record
 from debate.protocol.request import EXTERNAL, STANCES, Seat, any_embedded, is_embedded
@@ -29,6 +30,7 @@ REPLY_TOKENS_PER_ITEM = 200
 # Cross-examination sends each part again, mostly from the provider's cache, and only the parts with claims.
 WITH_EXAMINATION = 1.5
 MOST_READINGS = 50
+ORDINARY_LINE_BYTES = 1000
 
 # A call's input tokens, and its price if that is known.
 Call = tuple[int, float | None]
@@ -122,6 +124,17 @@ class Planner:
             parts, unread = [], reading.choose(snapshot, request.spec.criteria, tokens).unread
         is_limit = size > readings * tokens * reading.BYTES_PER_TOKEN
         return Division(parts, readings if is_limit else 0, coverage(snapshot, unread))
+
+    def require_a_readable_line(self, request: Request) -> None:
+        snapshot = request.subject.snapshot
+        lines = (line for document in snapshot.judged for line in document.lines if line.strip())
+        shortest = min((len(line.encode()) for line in lines), default=0)
+        # Any context holds an ordinary line, and finding a model's context is slow.
+        if shortest < ORDINARY_LINE_BYTES or any_embedded(self.seats):
+            return
+        if shortest > self._reading_tokens() * reading.BYTES_PER_TOKEN:
+            cure = "format it, or use a model with a larger context"
+            raise InputError(f"{request.subject.label} has no line short enough for a judge to read; {cure}.")
 
     def readings_afforded(self, request: Request) -> int:
         """How many full readings of one subject the budget pays for, with their cross-examination."""

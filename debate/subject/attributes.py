@@ -1,7 +1,7 @@
 """What .gitattributes files say about a path."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import PurePosixPath
 
 from debate.subject.patterns import pattern_from
@@ -13,8 +13,9 @@ States = dict[str, bool | None]
 
 
 class Attributes:
-    def __init__(self, read: Callable[[str], str | None]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[str], str | None], wanted: Set[str]) -> None:
+        """Lines that name none of the `wanted` attributes are passed over."""
+        self._read, self._wanted = read, wanted
         self._lines: dict[PurePosixPath, list[tuple[re.Pattern[str], States]]] = {}
 
     def of(self, name: str) -> States:
@@ -33,10 +34,11 @@ class Attributes:
         if folder not in self._lines:
             name, lines = str(folder / ".gitattributes"), []
             for line in filter(None, map(LINE.match, (self._read(name) or "").split("\n"))):
-                glob = line[1] or line[2]
-                pattern = None if glob.startswith("[attr]") else pattern_from(glob, name)
+                glob, said = line[1] or line[2], dict(map(_state, line[3].split()))
+                matters = said.keys() & self._wanted and not glob.startswith("[attr]")
+                pattern = pattern_from(glob, name) if matters else None
                 if pattern and isinstance(pattern.regex, re.Pattern):
-                    lines.append((pattern.regex, dict(map(_state, line[3].split()))))
+                    lines.append((pattern.regex, said))
             self._lines[folder] = lines
         return self._lines[folder]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from debate.protocol.errors import InputError
 from debate.protocol.snapshot import Document, Finding, Skipped, Snapshot
 from debate.protocol.text import count, printable
-from debate.subject.omissions import NO_EXCLUDES, Excludes, Omissions, by_folder, unread_lines
+from debate.subject.omissions import EXCLUDED, NO_EXCLUDES, Excludes, Omissions, by_folder, unread_lines
 from debate.subject.screening import screen
 from debate.subject.source import LEFT_OUT, UnreadableError, followed, read_source, real_path
 from debate.subject.walk import MOST_FILES, walk
@@ -63,8 +63,6 @@ class Collector:
         if self._size > LARGEST_SUBJECT_BYTES or len(self.documents) >= MOST_FILES:
             limits = f"{LARGEST_SUBJECT_BYTES:,} bytes and {MOST_FILES:,} files"
             raise InputError(f"The subject is past the limit of {limits}; judge a part of it.")
-        if cut := len(LEFT_OUT.findall(text)):
-            self.skip(name, UnreadableError(f"is read without {count(cut, 'enormous line')}", cut))
         masked, findings = screen(name, text)
         if real_name and real_name != Path(name).name:
             masked = screen(real_name, masked)[0]
@@ -87,6 +85,11 @@ class Collector:
     def omitted(self, name: str, text: str | None = None) -> bool:
         """Whether it is excluded, generated or the like, in which case it is now listed."""
         return self._omit(name, self.omissions.reason(self.root / name, text))
+
+    def excluded(self, path: Path) -> bool:
+        """All that keeps a file that was asked for by name from being read."""
+        covered = self.omissions.excludes.cover(path) and os.path.lexists(path)
+        return covered and self._omit(self.name(path), EXCLUDED)
 
     def read_found(self, path: Path) -> str | None:
         """A file met on the way is listed if it cannot be read."""
@@ -121,7 +124,15 @@ class Collector:
             self.skipped.append(Skipped(path=name, reason=reason))
         return bool(reason)
 
+    def _list_enormous_lines(self, is_diff: bool) -> None:
+        for document in self.documents.values():
+            lines = [document.lines[number - 1] for number in document.changed] if is_diff else document.lines
+            if cut := sum(bool(LEFT_OUT.match(line)) for line in lines):
+                reason = f"is read without {count(cut, 'enormous line')}"
+                self.skip(document.path, UnreadableError(reason, cut))
+
     def subject(self, label: str, stem: str, is_diff: bool = False) -> Subject:
+        self._list_enormous_lines(is_diff)
         if not (self.documents or is_diff):
             reasons = "".join(f"; {skipped.path} {skipped.reason}" for skipped in self.listed()[:3])
             raise InputError(f"{label} holds nothing to judge{reasons}.")
@@ -141,12 +152,12 @@ class Collector:
 def capture(
     paths: Sequence[Path], root: Path, left_out: Collection[Path] = (), excludes: Excludes = NO_EXCLUDES
 ) -> Subject:
-    collector = Collector(root)
+    collector = Collector(root, Omissions.on_disk(root.resolve(), excludes))
     for path in paths:
         target = followed(path, collector.root)
         if os.path.isdir(target) and not target.is_symlink():  # noqa: PTH112
             collector.add_folder(path, left_out, excludes)
-        else:
+        elif not collector.excluded(path):
             collector.add_named(path)
     names = sorted({collector.name(path) for path in paths})
     label = ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more"

@@ -99,7 +99,7 @@ class _Change:
         self._on_base: dict[str, str] = {}
         self._old_size = 0
         # From the base, so that a change cannot declare its own files generated.
-        self._attributes = Attributes(self._text_on_base)
+        self._attributes = Attributes(self._text_on_base, {"filter"})
         self.collector = Collector(root, Omissions(self._top, self._text_on_base, excludes))
 
     def edits(self, paths: Sequence[Path]) -> Iterator[Edit]:

@@ -1,11 +1,6 @@
 """A Jupyter notebook as the script that its cells make."""
 
-import re
-
 from pydantic import BaseModel
-
-# Lines for the notebook itself, such as `%matplotlib inline` and `!pip install x`, which no parser accepts.
-MAGIC = re.compile(r"^([ \t]*)(%{1,2}[A-Za-z].*|![A-Za-z./].*)$", re.M)
 
 
 class Cell(BaseModel, defer_build=True):
@@ -15,7 +10,7 @@ class Cell(BaseModel, defer_build=True):
     def script(self) -> str:
         text = "".join(self.source).rstrip()
         if self.cell_type == "code":
-            return "# %%\n" + MAGIC.sub(r"\1pass  # \2", text)
+            return f"# %%\n{text}"
         return "\n".join(f"# {line}".rstrip() for line in ("%% [markdown]", *text.splitlines()))
 
 

@@ -38,19 +38,27 @@ class Excludes:
     patterns: Sequence[str] = ()
     # Where they were written.
     source: str = "--exclude"
+    # These decide where none of the patterns matches.
+    otherwise: "Excludes | None" = None
 
     def __post_init__(self) -> None:
         for line in self.patterns:
-            if not pattern_from(_plain(line), self.source) or ".." in _plain(line).split("/"):
+            if not pattern_from(self._plain(line), self.source) or ".." in self._plain(line).split("/"):
                 cure = "write it as in .gitignore, such as 'docs/' or '*.sql', with no '..'"
                 raise InputError(f"{self.source}: '{line[:60]}' can match no file; {cure}.")
 
     def cover(self, path: Path) -> bool:
-        return bool(self.patterns) and self._spec.match_file(_relative(path, self.folder))
+        covered = self._spec.check_file(_relative(path, self.folder)).include if self.patterns else None
+        return bool(self.otherwise and self.otherwise.cover(path)) if covered is None else covered
 
     @cached_property
     def _spec(self) -> GitIgnoreSpec:
-        return _spec(map(_plain, self.patterns))
+        return _spec(map(self._plain, self.patterns))
+
+    def _plain(self, pattern: str) -> str:
+        """As typed, it may start with ./ or the folder's whole path, or have Windows' separators."""
+        slashed = re.sub(r"\\(?![\[\]!#? ])", "/", pattern)
+        return re.sub(rf"^(!?)(?:\.|{re.escape(self.folder.absolute().as_posix())})/", r"\1/", slashed)
 
 
 NO_EXCLUDES = Excludes()
@@ -61,8 +69,8 @@ class Omissions:
         self, top: Path, read: Callable[[str], str | None], excludes: Excludes = NO_EXCLUDES
     ) -> None:
         """`read` gives the text of a file by its name from `top`, or None if there is none."""
-        self._top, self._excludes = top, excludes
-        self._attributes = Attributes(read)
+        self._top, self.excludes = top, excludes
+        self._attributes = Attributes(read, {attribute for attribute, _, _ in BY_ATTRIBUTE})
 
     @classmethod
     def on_disk(cls, folder: Path, excludes: Excludes = NO_EXCLUDES) -> "Omissions":
@@ -74,7 +82,7 @@ class Omissions:
 
     def reason(self, path: Path, text: str | None = None) -> str | None:
         """Why it is not to be read, if it is not. Without its `text`, some generated files are not known."""
-        if self._excludes.cover(path):
+        if self.excludes.cover(path):
             return EXCLUDED
         name = _relative(path, self._top)
         states = self._attributes.of(name)
@@ -132,11 +140,6 @@ def _known() -> dict[str, Any]:
 
 def _spec(lines: Iterable[str]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(lines, backend="simple")
-
-
-def _plain(pattern: str) -> str:
-    """As typed at a prompt, it may start with ./ or have Windows' separators."""
-    return re.sub(r"^\./", "/", re.sub(r"\\(?![\[\]!#? ])", "/", pattern))
 
 
 def _relative(path: Path, folder: Path) -> str:

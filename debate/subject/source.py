@@ -1,5 +1,6 @@
 """Reading one file as text, or saying why not."""
 
+import logging
 import os
 import re
 import stat
@@ -16,8 +17,13 @@ LARGEST_FILE_BYTES = 2_000_000
 LARGEST_CONTENT_BYTES = 50_000_000
 HEAD_BYTES = 8000
 TOO_LARGE = f"is larger than the limit of {LARGEST_FILE_BYTES:,} bytes for one file"
-ENORMOUS_LINE = re.compile(r"^.{100000,}", re.M)
+TOO_WIDE = "has only lines past the limit of 300,000 characters"
+# More than any judge is shown at once.
+ENORMOUS_LINE = re.compile(r"^.{300000,}", re.M)
 LEFT_OUT = re.compile(r"^\[a line of \d+ characters is left out: \w{8}\]$", re.M)
+
+# It takes an empty file for one that it failed to decode, and would say so on stderr.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class UnreadableError(Exception):
@@ -64,7 +70,8 @@ def read_bytes(path: Path) -> bytes:
             raise UnreadableError("is not a regular, readable file", lines=int(stat.S_ISDIR(status.st_mode)))
         with path.open("rb") as file:
             start = file.read(HEAD_BYTES)
-            if status.st_size <= LARGEST_CONTENT_BYTES:
+            # Only a notebook or a text with enormous lines can shrink to fit, so a video is not read.
+            if status.st_size <= (LARGEST_FILE_BYTES if b"\0" in start else LARGEST_CONTENT_BYTES):
                 return start + file.read(LARGEST_CONTENT_BYTES)
     except FileNotFoundError as error:
         raise UnreadableError("does not exist", lines=0) from error
@@ -84,10 +91,12 @@ def text_of(name: str, content: bytes) -> str:
     text = decode(content)
     if name.lower().endswith(".ipynb"):
         text = _script_of(text)
+    text, cut = ENORMOUS_LINE.subn(_note_in_place, text)
+    lines = text.rstrip().count("\n") + 1
+    if cut and not LEFT_OUT.sub("", text).strip():
+        raise UnreadableError(TOO_LARGE if len(content) > LARGEST_FILE_BYTES else TOO_WIDE, lines)
     if len(text.encode()) > LARGEST_FILE_BYTES:
-        text = ENORMOUS_LINE.sub(_note_in_place, text)
-        if len(text.encode()) > LARGEST_FILE_BYTES or not LEFT_OUT.sub("", text).strip():
-            raise UnreadableError(TOO_LARGE, text.rstrip().count("\n") + 1)
+        raise UnreadableError(TOO_LARGE, lines)
     return text
 
 

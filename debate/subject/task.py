@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from debate.protocol.errors import InputError
@@ -13,6 +13,7 @@ from debate.subject.source import UnreadableError, followed, given_path, read_so
 
 LONGEST_TASK = 60_000
 FILE_NAME = re.compile(r"\S+\.(?:md|txt|rst|adoc)", re.I)
+LIKE_A_PATH = re.compile(r"[\w.~:/\\-]{1,255}|[^\s/\\]{0,255}[/\\].{1,255}\.(?:md|txt|rst|adoc)", re.I | re.A)
 
 PROSE = {".md", ".mdx", ".rst", ".txt", ".adoc", ".tex", "readme"}
 SETTINGS = {
@@ -45,6 +46,11 @@ def read_task(task: str | Path, may_name_file: bool = True) -> str:
 def names_a_file(task: str) -> bool:
     # os.path.isfile, unlike Path.is_file, answers for a text too long to be a name.
     return os.path.isfile(given_path(task)) or bool(FILE_NAME.fullmatch(task))  # noqa: PTH113
+
+
+def warn_if_mistyped(task: str | Path | None, warn: Callable[[str], None]) -> None:
+    if isinstance(task, str) and LIKE_A_PATH.fullmatch(task) and not names_a_file(task):
+        warn(f"No file is named '{task}', so --task takes it as the task's text.")
 
 
 def kind_of(documents: Iterable[Document]) -> str:

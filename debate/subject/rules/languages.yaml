@@ -5,7 +5,7 @@
 # `private` selects the names of declarations that nothing outside can use, by the noun for them.
 - name: Python
   id: python
-  grammars: {.py: python, .pyw: python}
+  grammars: {.py: python, .pyw: python, .ipynb: python}
   functions: [function_definition]
   types: [class_definition]
   branches: [if_statement, elif_clause, for_statement, while_statement, except_clause, case_clause,
