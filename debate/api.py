@@ -47,6 +47,7 @@ def evaluate(
     rubric: str | Path | None = None,
     diff: str | None = None,
     staged: bool = False,
+    exclude: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Result:
     """Judge the paths as one solution.
@@ -54,7 +55,7 @@ def evaluate(
     Raises InputError for unusable input, and UnfinishedError if no judge could start. If a judge goes
     missing later, the result's status is "incomplete". Either way, calling again resumes.
     """
-    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged)[0]
+    return _judge(options, paths, exclude, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged)[0]
 
 
 def evaluate_each(
@@ -65,10 +66,13 @@ def evaluate_each(
     rubric: str | Path | None = None,
     diff: str | None = None,
     staged: bool = False,
+    exclude: str | Sequence[str] = (),
     **options: Unpack[Options],
 ) -> list[Result]:
     """Judge every path as its own solution, under one spec. Raises as `evaluate` does."""
-    return _judge(options, paths, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged, each=True)
+    return _judge(
+        options, paths, exclude, task=task, spec=spec, rubric=rubric, diff=diff, staged=staged, each=True
+    )
 
 
 def compare(
@@ -137,15 +141,16 @@ def arbitrate(
     reason: str | None = None,
     by: str | None = None,
     arbiter: str | None = None,
+    save: bool = False,
     **options: Unpack[Options],
 ) -> ContestedList | Result | Comparison | Board:
     """With `score` or `arbiter`, rule and return the new result. Otherwise list what is contested."""
     settings = _settings(options)
     target = rulings.open_for_ruling(Store(settings.specs_dir), str(run or "latest"), _LOGGED)
-    if score is not None or reason is not None:
+    if score is not None or reason is not None or save:
         if criterion is None or score is None or arbiter:
             raise InputError("A ruling needs criterion, score and reason, and no arbiter.")
-        rulings.rule(target, entry, criterion, score, reason or "", by, _LOGGED)
+        rulings.rule(target, entry, criterion, score, reason or "", by, _LOGGED, save)
     elif arbiter:
         items = [(each.entry, each.item) for each in read_contested(target, entry, criterion).contested]
         rulings.refer(target, items, arbiter, settings, _LOGGED)
@@ -176,9 +181,12 @@ def audit(
         return audit_document(narrowed(trail, filters))
 
 
-def _judge(options: Options, paths: Paths, **subject: Any) -> list[Result]:
+def _judge(options: Options, paths: Paths, exclude: str | Sequence[str], **subject: Any) -> list[Result]:
     settings = _settings(options)
-    requests = requests_for(_listed(paths), left_out=[settings.specs_dir], **subject)
+    patterns = [exclude] if isinstance(exclude, str) else exclude
+    requests = requests_for(
+        _listed(paths), exclude=patterns, warn=_LOGGED.notice, left_out=[settings.specs_dir], **subject
+    )
     with Engine(settings, _LOGGED, len(requests)) as engine:
         return engine.judge(requests)
 

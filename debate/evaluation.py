@@ -1,20 +1,22 @@
 """Judging solutions: from paths and flags to requests for the engine."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from debate.bus.spec_file import find_spec
+from debate.engine.policy import ProjectPolicy, load_policy
 from debate.engine.request import Request
 from debate.protocol.errors import InputError
 from debate.protocol.record import digest
 from debate.subject.background import with_background
 from debate.subject.capture import Subject, capture, name_from
 from debate.subject.change import capture_diff
-from debate.subject.diff import Revisions, branch_of, revisions_of
+from debate.subject.diff import Revisions, branch_of
+from debate.subject.omissions import Excludes
 from debate.subject.project import project_around
 from debate.subject.source import given_path, real_path
-from debate.subject.task import kind_of, read_task
+from debate.subject.task import kind_of, read_task, warn_if_mistyped
 
 MOST_PATHS_NAMED = 40
 
@@ -28,19 +30,32 @@ def requests_for(
     diff: str | None = None,
     staged: bool = False,
     each: bool = False,
+    exclude: Sequence[str] = (),
+    exclude_from: Path | None = None,
+    policy: ProjectPolicy | None = None,
+    warn: Callable[[str], None],
     left_out: Sequence[str | Path] = (),
     root: Path | None = None,
     protocol: int | None = None,
 ) -> list[Request]:
-    """`left_out` is what the command itself writes. Judges may look at nothing outside `root`."""
+    """`left_out` is what the command itself writes. Judges may look at nothing outside `root`.
+
+    `policy` is for a caller that has already loaded it, with the same `diff` and `staged`.
+    """
     if spec and rubric:
         raise InputError("--spec is used as it is and --rubric is fitted to the task; pass only one.")
     unseen = {real_path(Path(path)) for path in left_out}
-    diff = diff or ("HEAD" if staged else None)
-    revisions = revisions_of(Path.cwd(), diff, staged) if diff else None
-    subjects = _subjects(paths, revisions, each, unseen)
+    policy = policy or load_policy(diff, staged)
+    revisions = policy.change
+    excludes = Excludes(exclude_from or Path.cwd(), exclude, otherwise=policy.excludes)
+    subjects = _subjects(paths, revisions, each, unseen, excludes)
+    policy.point_out_edits(warn)
+    warn_if_mistyped(task, warn)
     documents = [document for _, subject in subjects for document in subject.snapshot.judged]
-    basis = find_spec(spec or rubric or kind_of(documents))
+    if spec or rubric or not (basis := policy.basis()):
+        basis, as_it_is = find_spec(spec or rubric or kind_of(documents)), bool(spec)
+    else:
+        as_it_is = bool(policy.says.spec)
     text = read_task(task) if task else read_task(basis.task, may_name_file=False)
     names = sorted(document.path for document in documents)[:MOST_PATHS_NAMED]
     if each:
@@ -52,9 +67,10 @@ def requests_for(
             with_background(subject, revisions, project) if revisions else subject,
             text,
             basis.without_task(),
-            fit_to=names if subject.snapshot.judged and not spec else None,
+            fit_to=names if subject.snapshot.judged and not as_it_is else None,
             project=project,
             lineage=lineage,
+            accepted=policy.accepted_in(subject.snapshot, warn) if basis.defects else [],
             protocol=protocol,
         )
         for lineage, subject in subjects
@@ -62,7 +78,11 @@ def requests_for(
 
 
 def _subjects(
-    given: Sequence[str | Path], revisions: Revisions | None, each: bool, left_out: Collection[Path]
+    given: Sequence[str | Path],
+    revisions: Revisions | None,
+    each: bool,
+    left_out: Collection[Path],
+    excludes: Excludes,
 ) -> list[tuple[str, Subject]]:
     """Each under a name that it keeps while its code is edited."""
     if not all(str(path).strip() for path in given):
@@ -78,7 +98,9 @@ def _subjects(
     for group in groups:
         lineage = digest(branch, sorted(name_from(here, path) for path in group))
         subject = (
-            capture_diff(revisions, group, here, left_out) if revisions else capture(group, here, left_out)
+            capture_diff(revisions, group, here, left_out, excludes)
+            if revisions
+            else capture(group, here, left_out, excludes)
         )
         subjects.append((lineage, subject))
     return subjects

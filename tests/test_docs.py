@@ -6,7 +6,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from itertools import dropwhile, takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -18,7 +17,7 @@ from markdown_it import MarkdownIt
 
 from debate.bus.spec_file import read_spec
 from debate.cli import cli, edge
-from debate.protocol.settings import Settings
+from debate.engine.configuration import parse_file
 from tests.conftest import CHECKOUT, git, run
 from tests.scripts import MODELS, SPEC, reply
 
@@ -169,7 +168,7 @@ def test_specs_load_and_workflows_call_real_commands(text, tmp_path):
 
 @pytest.mark.parametrize("text", examples("toml"))
 def test_settings_load(text):
-    Settings(**tomllib.loads(text))
+    parse_file(text.encode(), "The example")
 
 
 def anchors(page):

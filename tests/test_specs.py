@@ -56,7 +56,7 @@ def test_a_faulty_spec_is_refused_by_file_and_field(evaluate, provider, project,
 def test_a_spec_may_come_from_windows_but_must_be_utf8(evaluate, project):
     (project / "spec.yaml").write_text(SPEC, encoding="utf-8-sig", newline="\r\n")
     assert evaluate().code == 0
-    (project / "spec.yaml").write_text(SPEC, encoding="utf-16")
+    (project / "spec.yaml").write_text(SPEC + "# café", encoding="latin-1")
     assert "save it as UTF-8" in evaluate().stderr
 
 

@@ -189,7 +189,7 @@ def _standing(defect: Defect, run: str, examined: bool) -> str:
     if defect.ruling:
         standing = f"ruled {defect.status} by {author(defect.ruling)}"
         if defect.ruling.run != run:
-            standing += " in an earlier run"
+            standing += f" in {defect.ruling.run}" if defect.ruling.in_policy else " in an earlier run"
     elif not examined:
         standing = "found by static analysis, not examined" if defect.rule else "not examined"
     elif defect.status == "contested":

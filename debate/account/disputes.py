@@ -109,7 +109,7 @@ def read_rulings(
 
 
 def read_decision(defect: str, decision: Decision) -> RulingAccount:
-    """A ruling that was made in an earlier run."""
+    """A ruling that was made in an earlier run, or in the project's policy."""
     return RulingAccount(
         item=defect,
         by=author(decision),
@@ -165,8 +165,8 @@ def read_move(move: Move, protocol: int) -> MoveAccount:
 
 def _decided(defect: str, decision: Decision) -> str:
     severity = f" as {decision.severity}" if decision.severity else ""
-    when = f"{decision.at:%Y-%m-%d at %H:%M}"
-    return f"{author(decision)} {decision.status} defect {defect}{severity} on {when}"
+    when = f"in {decision.run}" if decision.in_policy else f"on {decision.at:%Y-%m-%d at %H:%M}"
+    return f"{author(decision)} {decision.status} defect {defect}{severity} {when}"
 
 
 def _read_dispute(dispute: Dispute, rulings: list[RulingAccount], protocol: int) -> DisputeAccount:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from debate.auditing.acceptance import save_acceptance
 from debate.auditing.target import find, run_of
 from debate.bus.run import Run
 from debate.bus.store import Store
@@ -46,7 +47,9 @@ def rule(
     reason: str,
     by: str | None,
     presenter: Presenter,
+    save: bool = False,
 ) -> Ruling:
+    """`save` also writes it into the project's policy."""
     run = run_of(target, entry)
     if entry and isinstance(target, Run):
         raise InputError(
@@ -61,6 +64,10 @@ def rule(
         at=datetime.now().astimezone(),
         reason=mask(reason.strip()),
     )
+    if save and not (ruling.accepted and isinstance(target, Run)):
+        raise InputError("--save records an accepted defect of an evaluation; use it with --score accept.")
+    if save:
+        save_acceptance(run, ruling)
     _enter(run, [ruling], presenter)
     return ruling
 

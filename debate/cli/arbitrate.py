@@ -23,19 +23,27 @@ if TYPE_CHECKING:
 )
 @click.option("--reason", metavar="TEXT", help="The reason, which is stored with the ruling.")
 @click.option("--by", metavar="NAME", help="The ruling's author.  [default: your login name]")
+@click.option("--save", is_flag=True, help="Also write an accepted defect into debate-judge.toml.")
 @click.option("--arbiter", metavar="MODEL", help="Have this model rule on what is contested.")
 @click.option("--list", "only_list", is_flag=True, help="Do not ask for rulings, even in a terminal.")
 @options.as_json
 @options.reach
 @options.max_cost
 def arbitrate(
-    run: str | None, score: str | None, arbiter: str | None, only_list: bool, as_json: bool, **flags: Any
+    run: str | None,
+    score: str | None,
+    arbiter: str | None,
+    only_list: bool,
+    save: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """List contested defects and scores, most important first, and settle them.
 
     RUN is an evaluation or a ranking; the latest by default. A later ruling supersedes an earlier one.
     """
     from debate.account.contested import read_contested, read_made
+    from debate.auditing.acceptance import policy_path
     from debate.auditing.rulings import open_for_ruling, refer, republish, rule
     from debate.bus.run import Run
     from debate.bus.store import Store
@@ -53,8 +61,12 @@ def arbitrate(
     if score is not None or reason is not None:
         if item is None or score is None or arbiter:
             raise click.UsageError("A ruling needs --criterion, --score and --reason, and no --arbiter.")
-        ruling = rule(target, entry, item, score, reason or "", by, QuietPresenter())
+        ruling = rule(target, entry, item, score, reason or "", by, QuietPresenter(), save)
         show_rulings(out, read_made(target, [ruling]))
+        if save:
+            say(out, f"Saved in {policy_path()}. Under --diff, it applies once it is merged into the base.")
+    elif save:
+        raise click.UsageError("--save needs --criterion, --score accept and --reason.")
     elif arbiter:
         items = [(each.entry, each.item) for each in contested()]
         show_rulings(out, read_made(target, refer(target, items, arbiter, settings, QuietPresenter())))

@@ -30,6 +30,12 @@ subject_options = options.together(
         help="Judge the changes made since branching from REF, or a range: A..B or A...B.",
     ),
     click.option("--staged", is_flag=True, help="Judge what is staged, since HEAD or since --diff REF."),
+    click.option(
+        "--exclude",
+        multiple=True,
+        metavar="GLOB",
+        help="Leave these paths out, and list them. As in .gitignore; may be repeated.",
+    ),
     click.option("--each", is_flag=True, help="Judge each path separately, by the same criteria."),
     click.option(
         "--fail-under",
@@ -62,17 +68,23 @@ def evaluate(
 ) -> None:
     """Judge files, a folder or a diff as one solution."""
     from debate.engine.engine import Engine
+    from debate.engine.policy import load_policy
     from debate.evaluation import requests_for
     from debate.protocol.rules import LATEST
     from debate.views.progress import TerminalProgress, show_plan
 
     subject = {
-        name: flags.pop(name) for name in ("paths", "task", "spec", "rubric", "diff", "staged", "each")
+        name: flags.pop(name)
+        for name in ("paths", "task", "spec", "rubric", "diff", "staged", "each", "exclude")
     }
     settings = options.settings_from(flags)
     written = [path for path in (settings.specs_dir, sarif_path, markdown_path) if path]
+    policy = load_policy(subject["diff"], subject["staged"])
+    fail_under, fail_on = policy.gate(fail_under, fail_on)
     # A run of protocol 1 has no defects for --fail-on to read.
-    requests = requests_for(**subject, left_out=written, protocol=LATEST if fail_on else None)
+    requests = requests_for(
+        **subject, policy=policy, warn=options.warn, left_out=written, protocol=LATEST if fail_on else None
+    )
     with TerminalProgress() as progress:
         engine = Engine(settings, progress, len(requests))
         if dry_run:

@@ -96,7 +96,9 @@ def submit(
     """Send files, a folder or a diff to a running service to be judged."""
     from debate.service.client import located, unserved, wait_for
     from debate.service.inbox import MOST_PATHS, Inbox, Order
+    from debate.subject.task import warn_if_mistyped
 
+    warn_if_mistyped(subject["task"], options.warn)
     if len(subject["paths"]) > MOST_PATHS:
         raise click.UsageError(f"A request names at most {MOST_PATHS:,} paths; name their folder instead.")
     exports = [str(path.absolute()) for path in (sarif_path, markdown_path) if path]
@@ -124,10 +126,14 @@ def submit(
         return
     # Loaded now, while the judges work, rather than before the request is sent or after it is answered.
     import_module("debate.views.result")
+    from debate.engine.policy import load_policy
+
+    policy = load_policy(order.diff, order.staged)
+    policy.point_out_edits(options.warn)
     try:
         results = wait_for(folder, name, lambda text: click.echo(text, err=True))
     except KeyboardInterrupt:
         click.echo(f"\nStopped waiting. The request stays open; {outcome}.", err=True)
         raise click.exceptions.Exit(edge.INTERRUPTED) from None
     write_exports(results, sarif_path, markdown_path)
-    finish(results, folder, subject["each"], as_json, fail_under, fail_on)
+    finish(results, folder, subject["each"], as_json, *policy.gate(fail_under, fail_on))

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,12 @@ from platformdirs import user_config_path
 from pydantic import ValidationError
 
 from debate.protocol.errors import InputError, explain
+from debate.protocol.policy import Policy
 from debate.protocol.settings import Settings
 from debate.subject.git import checkout_of
 
 FILE_NAME = "debate-judge.toml"
+LARGEST_BYTES = 2_000_000
 PREFIX = "DEBATE_JUDGE_"
 # A project's file may be a stranger's, so whatever is not listed here is beyond its reach.
 PROJECT_MAY_SET = {"model", "meta_model", "rounds", "jobs", "context_tokens", "timeout"}
@@ -22,10 +25,10 @@ YES = ("1", "true", "yes", "on")
 
 
 def load_settings(options: Mapping[str, object], warn: Callable[[str], None]) -> Settings:
-    values = _read(user_config_path("debate-judge") / FILE_NAME)
-    if project := _project_file():
+    values = _users_settings()
+    if project := project_file():
         trusted = Settings(**values)
-        for key, value in _read(project).items():
+        for key, value in read_file(project)[0].items():
             if _project_may(key, value, trusted):
                 values[key] = value
             else:
@@ -62,21 +65,64 @@ def _project_may(key: str, value: Any, trusted: Settings) -> bool:
     return key in PROJECT_MAY_SET and not any(mark in str(value) for mark in ("agent/", "://"))
 
 
-def _project_file() -> Path | None:
+def project_files() -> list[Path]:
+    """Where the project's file may lie, nearest first."""
     here = Path.cwd()
     top = checkout_of(here) or here
-    folders = [folder for folder in (here, *here.parents) if folder.is_relative_to(top)]
-    return next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()), None)
+    return [folder / FILE_NAME for folder in (here, *here.parents) if folder.is_relative_to(top)]
 
 
-def _read(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
+def project_file() -> Path | None:
+    return next(filter(Path.is_file, project_files()), None)
+
+
+def read_file(path: Path) -> tuple[dict[str, Any], Policy]:
     try:
-        data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not readable as UTF-8 TOML: {error}.") from error
-    return _checked({key.replace("-", "_"): value for key, value in data.items()}, str(path))
+        with path.open("rb") as file:
+            return parse_file(file.read(LARGEST_BYTES + 1), str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}).") from error
+
+
+def parse_file(content: bytes, source: str) -> tuple[dict[str, Any], Policy]:
+    """Its settings, and its policy."""
+    if len(content) > LARGEST_BYTES:
+        raise InputError(f"{source} is larger than the limit of {LARGEST_BYTES:,} bytes; shorten it.")
+    try:
+        data = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{source} is not UTF-8 text, which TOML must be; save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not valid TOML: {error}.") from error
+    values = {key.replace("-", "_"): value for key, value in data.items()}
+    if len(values) < len(data):
+        raise InputError(f"{source} gives a key twice, once with - and once with _; remove one.")
+    try:
+        policy = Policy.model_validate({key: values.pop(key) for key in Policy.model_fields if key in values})
+        return Settings.model_validate(values).model_dump(exclude_unset=True), policy
+    except ValidationError as error:
+        raise InputError(f"{source}: {explain(error)}{_cure(error)}.") from error
+
+
+def _cure(error: ValidationError) -> str:
+    keys = [*Settings.model_fields, *Policy.model_fields]
+    for problem in error.errors():
+        place = [str(part).replace("-", "_") for part in problem["loc"]]
+        if problem["type"] == "missing":
+            return "; `debate-judge arbitrate --score accept --save` writes a whole entry"
+        if problem["type"] == "extra_forbidden" and place[-1] in keys:
+            return "; move it above the first [[accepted]]"
+        if problem["type"] == "extra_forbidden" and (meant := get_close_matches(place[0], keys, 1, 0.75)):
+            return f"; the nearest known key is {meant[0]}" if len(place) == 1 else ""
+    return ""
+
+
+def _users_settings() -> dict[str, Any]:
+    path = user_config_path("debate-judge") / FILE_NAME
+    settings, policy = read_file(path) if path.is_file() else ({}, Policy())
+    if keys := ", ".join(sorted(policy.model_fields_set)):
+        raise InputError(f"{path}: only a project has a policy; move {keys} to the project's {FILE_NAME}.")
+    return settings
 
 
 def _checked(values: Mapping[str, object], source: str) -> dict[str, Any]:

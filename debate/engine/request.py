@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from debate.protocol.defect import EarlierDefect
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
 from debate.subject.capture import Subject
@@ -32,6 +33,8 @@ class Request:
     project: Project | None = None
     # Names the paths or the branch. A new run takes over the defects of the last one with this name.
     lineage: str | None = None
+    # The defects that the project's policy accepts.
+    accepted: Sequence[EarlierDefect] = ()
     # To be marked before anyone scores.
     requirements: Sequence[str] = ()
     # False reads what fits in one reading, however large the subject is.

@@ -20,6 +20,7 @@ from debate.judges.lookups import project_of
 from debate.protocol.defect import Earlier
 from debate.protocol.errors import InputError
 from debate.protocol.lookup import EXHIBITS
+from debate.protocol.policy import terms_of
 from debate.protocol.position import SEATS
 from debate.protocol.record import digest
 from debate.protocol.request import Commission, ProjectLocation
@@ -145,6 +146,8 @@ class Runs:
             self._warn(f"A file that the judges of {run.name} read has changed, so it is not reused.")
         elif self._misses_a_ruling(request, run):
             self._warn(f"A defect was ruled on since {run.name}, so it is not reused.")
+        elif _accepts_otherwise(request, run):
+            self._warn(f"The policy's accepted defects have changed since {run.name}, so it is not reused.")
         elif self._could_read_more(request, run):
             self._warn(f"The budget now covers more than {run.name} read, so it is not reused.")
         else:
@@ -221,6 +224,7 @@ class Runs:
             "place": place,
             "fresh": self._settings.fresh,
             "earlier": self._earlier(request, snapshot),
+            "accepted": list(request.accepted),
         }
         return self._store.create(request.subject.stem, fingerprint, snapshot, self._asked(request) | fields)
 
@@ -239,6 +243,16 @@ def _location(project: Project, snapshot: Snapshot, store: Store) -> ProjectLoca
         neighbours=[name for name in neighbours if name not in snapshot.by_path],
         revision=project.revision,
     )
+
+
+def _accepts_otherwise(request: Request, run: Run) -> bool:
+    """An acceptance that only repeats a ruling of this run is no reason to pay again."""
+    now, then = terms_of(request.accepted), terms_of(run.request.accepted)
+    if then - now:
+        return True
+    added = {name for name, _ in now - then}
+    defects = run.result().defects if added and run.has_spec else []
+    return bool(added - {defect.id for defect in defects if defect.status == "accepted"})
 
 
 def _is_stale(run: Run, request: Request) -> bool:

@@ -18,6 +18,8 @@ Language = Literal["python", "javascript", "typescript"]
 # Gravest first.
 DEFECT_SEVERITIES: tuple[DefectSeverity, ...] = get_args(DefectSeverity)
 MOST_CLAIMS = 15
+# In place of a run's name, for a decision that the project's policy makes.
+IN_POLICY = "debate-judge.toml"
 # In percent. A confirmed defect at least this likely to be fixed is shown, even if it blocks nothing.
 WORTH_SHOWING = 50
 
@@ -123,6 +125,10 @@ class Decision(Record):
     reason: str
     # The run in which it was made.
     run: str
+
+    @property
+    def in_policy(self) -> bool:
+        return self.run == IN_POLICY
 
 
 class Defect(Description):

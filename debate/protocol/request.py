@@ -76,6 +76,8 @@ class StoredRequest(Stored):
     place: ProjectLocation | None = None
     fresh: bool = False
     earlier: Earlier | None = None
+    # The defects that the project's policy accepts, where they lie in this subject.
+    accepted: list[EarlierDefect] = Field(default=[], exclude_if=is_empty)
     # What each part shows, if the subject is too large for one reading.
     parts: list[list[Span]] = Field(default=[], exclude_if=is_empty)
     # If the budget leaves some of the subject unread: how many full readings it pays for.
@@ -88,7 +90,9 @@ class StoredRequest(Stored):
 
     @property
     def earlier_defects(self) -> list[EarlierDefect]:
-        return self.earlier.defects if self.earlier else []
+        accepted = {defect.id for defect in self.accepted}
+        carried = self.earlier.defects if self.earlier else []
+        return [*self.accepted, *(defect for defect in carried if defect.id not in accepted)]
 
     @property
     def provisional(self) -> bool:

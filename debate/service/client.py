@@ -26,7 +26,8 @@ def located(order: Order) -> Order:
 
     paths = [str(given_path(path).absolute()) for path in order.paths]
     files_named = {name: absolute(getattr(order, name)) for name in ("task", "spec", "rubric")}
-    return order.model_copy(update={"paths": paths, **files_named})
+    here = str(Path.cwd()) if order.exclude else None
+    return order.model_copy(update={"paths": paths, "exclude_from": here, **files_named})
 
 
 def unserved(inbox: Inbox) -> str:

@@ -34,6 +34,9 @@ class Order(Stored):
     diff: str | None = None
     staged: bool = False
     each: bool = False
+    exclude: list[str] = Field(default=[], max_length=1000)
+    # The folder that those patterns start from, if not the service's root.
+    exclude_from: str | None = None
     fresh: bool = False
     left_out: list[str] = Field(default=[], max_length=100)
 

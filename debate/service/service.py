@@ -160,6 +160,9 @@ class Service:
             diff=order.diff,
             staged=order.staged,
             each=order.each,
+            exclude=order.exclude,
+            exclude_from=Path(order.exclude_from) if order.exclude_from else None,
+            warn=self._log,
             left_out=[self._settings.specs_dir, *(path for path in order.left_out if "\0" not in path)],
             root=self._root,
         )

@@ -65,14 +65,6 @@ def revisions_of(folder: Path, ref: str, staged: bool = False) -> Revisions:
     return replace(revisions, judged=_staged_tree(top)) if staged else revisions
 
 
-def bytes_on_base(path: Path, ref: str) -> bytes | None:
-    """The file as it was where the change that `ref` names begins. None if no regular file was there."""
-    revisions = revisions_of(path.parent, ref)
-    name = (path.parent.resolve() / path.name).relative_to(revisions.top).as_posix()
-    with closing(Repository(revisions.top)) as repository:
-        return repository.file_at(revisions.base, name)
-
-
 def branch_of(revisions: Revisions) -> str:
     """The name that the change keeps from one push to the next."""
     top, span = revisions.top, RANGE.fullmatch(revisions.ref)

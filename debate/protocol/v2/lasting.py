@@ -39,6 +39,8 @@ def carried(
             continue
         # A change that the judges did not settle may still turn out to be the fix.
         change_is_open = defect.status == "contested" and defect.id in changed_before
+        # Each run asks the policy anew, which may no longer accept it.
+        by_policy = defect.ruling and defect.ruling.in_policy
         cited = (
             piece.model_copy(update={"path": path}) if piece.path == defect.path else piece
             for piece in defect.evidence
@@ -52,7 +54,7 @@ def carried(
                 code=code_at(now[path].lines, line) if path in now else defect.code,
                 rule=defect.rule,
                 line_stands=line_stands and not change_is_open,
-                ruling=defect.ruling if line_stands else None,
+                ruling=defect.ruling if line_stands and not by_policy else None,
             )
         )
     return Earlier(
