@@ -4,12 +4,14 @@ import html
 import io
 import json
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from rich.console import Console
 
+from debate.account.defects import MOST_OUTPUT_LINES
 from debate.account.run import read_run
 from debate.account.trail import read_trail
 from debate.auditing.target import find
@@ -22,7 +24,7 @@ from debate.views.presenter import QuietPresenter
 from debate.views.pull_request import WORD_JOINER, pull_request_summary
 from debate.views.result import show_result, show_results
 from debate.views.sarif import sarif
-from tests.conftest import needs_sandbox, panel_flags, run
+from tests.conftest import git, needs_sandbox, panel_flags, run
 from tests.contests import REQUIREMENTS, Panel, write_entry
 from tests.scripts import INVENTED, PATH, SOURCE, by_round, cite, claim, examining, reply, review
 
@@ -118,6 +120,15 @@ def alerts():
 
 
 @pytest.fixture
+def committed(project):
+    """The files that `views` writes are no part of a change."""
+    (project / ".gitignore").write_text("a.*\n")
+    git(project, "init")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "Start")
+
+
+@pytest.fixture
 def faulty(evaluate, provider):
     provider.script = examining(CLAIMS, mixed)
     return views(evaluate(json=False))
@@ -170,6 +181,21 @@ def test_audit_has_everything_and_can_be_narrowed(faulty):
     assert sorted(lines()) == [3, 4, 5, 6, 9]
     assert [each["title"] for each in document["dropped_claims"]] == ["A made-up hole"]
     assert (lines("--unresolved"), lines("--criterion", ids()[4])) == ([9], [4])
+
+
+def test_audit_tells_a_judges_like_answers_to_merged_claims_once(evaluate, provider):
+    provider.script = examining(
+        {seat: [claim(f"Fault {seat}")] for seat in (1, 2, 3)},
+        lambda request, label: review(
+            label, same_as="D1", reason=f"Seat {request.seat} traced it.", evidence=[cite()]
+        ),
+    )
+    evaluate()
+
+    text = words(run("audit", "latest").stdout)
+
+    assert "Judge 2 confirms claims 1, 2, 3 (major" in text
+    assert (text.count("Seat 2 traced it."), text.count(QUERY)) == (1, 1)
 
 
 def test_arbitrate_lists_what_needs_a_ruling_and_then_what_can_take_one(faulty):
@@ -269,6 +295,35 @@ def test_a_proved_defect_comes_with_its_reproduction(evaluate, provider, project
     assert f"\n{program}\n" in outcome.stdout
 
 
+PYTHON_CHATTER = "    for n in range(40): print(n)\n"
+PYTHON_FAILURE = "    assert add(2, 3) == 5, 'wrong sum' + '\\nmore' * 40\n"
+LONG_FAILURES = {
+    "script": ("python", f"from calc import add\nif True:\n{PYTHON_CHATTER}{PYTHON_FAILURE}"),
+    "pytest": ("python", f"from calc import add\ndef test_sum():\n{PYTHON_CHATTER}{PYTHON_FAILURE}"),
+    "node": (
+        "javascript",
+        "for (let n = 0; n < 40; n++) console.log(n);\n"
+        "require('node:assert').equal(2 - 3, 5, 'wrong sum' + '\\nmore'.repeat(40));",
+    ),
+}
+
+
+@needs_sandbox
+@pytest.mark.parametrize("runner", LONG_FAILURES)
+def test_a_long_output_is_shown_from_the_failed_assertion(evaluate, provider, project, runner):
+    language, program = LONG_FAILURES[runner]
+    if language == "javascript" and not shutil.which("node"):
+        pytest.skip("Node is not installed.")
+    (project / "calc.py").write_text("def add(a, b):\n    return a - b\n")
+    provider.script = examining({1: [claim(exhibit={"language": language, "program": program})]})
+
+    text = evaluate("--run-code", paths=[PATH, "calc.py"], json=False).stdout
+
+    shown = re.search(r"earlier lines left out]\n(.*)\n\[\d+ later lines", text, re.S)[1].split("\n")
+    assert len(shown) == MOST_OUTPUT_LINES
+    assert re.search("AssertionError.*: wrong sum", shown[3])
+
+
 def test_the_claim_limit_is_said_when_it_is_met(evaluate, provider):
     provider.script = examining({2: [claim(f"Fault {n}", severity="nit") for n in range(MOST_CLAIMS)]})
 
@@ -291,42 +346,112 @@ def test_a_score_that_moved_with_no_new_evidence_is_marked(evaluate, provider):
     assert lacking(unmarked, "moved from 1 to 4", among=trails) == having(unmarked, mark, trails) == []
 
 
-def test_unread_lines_and_skipped_files_show_in_every_view(evaluate, project):
-    (project / "src/logo.png").write_bytes(b"\x89PNG\0")
-    record = Result.model_validate(evaluate(paths=["src"]).json)
-
-    shown = views_of(record.model_copy(update={"coverage": 0.9999}))
-
-    assert lacking(shown, "was shown 99% of", among=shown) == []
-    assert lacking(shown, "src/logo.png is binary", among=shown) == []
-    assert lacking(shown, "99%", "No defect to fix in the lines that were read") == []
-    assert run("audit", "latest", "--json").json["skipped"]["src"][0]["path"] == "src/logo.png"
+def add_unreadable_files(folder):
+    (folder / "long.py").write_text(f"import os\nDATA = [{'1, ' * 9000}]\n")
+    (folder / "old.py").write_bytes(b"\0\0")
+    (folder / "package-lock.json").write_text("{}")
 
 
-def test_an_older_defect_is_listed_apart(evaluate, provider):
-    provider.script = examining({1: [claim("Brought in"), claim("Long there", line=9)]})
+GAPS = ("Unread, as", "long.py:2", "Not read in full", "old.py is binary", "Listed, not read", "lock.json is")
+
+
+def test_the_coverage_and_what_was_not_read_show_in_every_view(evaluate, project):
+    earlier = evaluate(paths=["src"]).json["run"]
+    add_unreadable_files(project / "src")
+
+    outcome = evaluate("--context-tokens", 8000, paths=["src"], json=False)
+
+    shown = views(outcome)
+    shown["against"] = words(run("audit", "latest", "--against", earlier).stdout)
+    shown["each"] = words(evaluate("--context-tokens", 8000, "--each", paths=["src"], json=False).stdout)
+    # 11 of 13 lines.
+    assert lacking(shown, "was shown 84% of", "old.py is binary", "lock.json is", among=shown) == []
+    assert lacking(shown, *GAPS, among=shown.keys() - {"pull request"}) == []
+    assert lacking(shown, "was shown 84%", "No defect to fix in the lines that were read") == []
+    assert [view for view in shown if shown[view].count("old.py") != 1] == []
+    assert ["84% read" in row for row in run("audit").stdout.splitlines()[1:]] == [True, False]
+    assert run("audit", "latest", "--json").json["skipped"]["src"][0]["path"] == "src/old.py"
+
+
+@pytest.mark.parametrize(("share", "said"), [(0.9999, "99%"), (0.29, "29%")])
+def test_the_coverage_is_rounded_down(evaluate, share, said):
     record = Result.model_validate(evaluate().json)
-    defects = [each.model_copy(update={"introduced": each.line == 5}) for each in record.defects]
 
-    shown = views_of(record.model_copy(update={"defects": defects}))
+    shown = views_of(record.model_copy(update={"coverage": share}))
+
+    assert lacking(shown, f"was shown {said} of", among=shown) == []
+
+
+def test_many_skipped_files_are_counted_and_audit_names_them_all(evaluate, project):
+    for number in range(8):
+        (project / f"src/old{number}.py").write_bytes(b"\0\0")
+
+    shown = views(evaluate(paths=["src"], json=False))
+
+    assert lacking(shown, "old4.py is binary; and 3 more", among=shown) == []
+    assert having(shown, "old7.py", shown) == ["audit"]
+    assert "old7.py" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_an_older_defect_is_listed_apart(committed, evaluate, provider, project):
+    earlier = evaluate().json["run"]
+    (project / PATH).write_text(SOURCE.replace(QUERY, MENDED))
+    new = claim("Brought in", evidence=[cite() | {"quote": MENDED}])
+    provider.script = examining(
+        {1: [new, claim("Long there", line=9)]},
+        lambda request, label: review(label, introduced=line_of(request, label) == 5),
+        line=3,
+    )
+
+    shown = views(evaluate("--diff", "HEAD", paths=[], json=False))
+    shown["against"] = words(run("audit", "latest", "--against", earlier).stdout)
+    shown["arbitrate"] = words(run("arbitrate", "--list").stdout)
 
     assert lacking(shown, "1 defect to fix", "Brought in", "Older than this change", "Long there") == []
-    assert lacking(shown, "Older defects", "Long there", among=["audit"]) == []
+    assert lacking(shown, "Brought in", "Older", "Long there", among=["audit", "against", "arbitrate"]) == []
     assert lacking(shown, '"note"', "Long there (major, older than this change", among=["sarif"]) == []
 
 
-@pytest.mark.parametrize("has_criteria", [False, True])
-def test_a_result_with_no_score_is_shown_in_every_view(evaluate, has_criteria):
+@pytest.mark.parametrize(
+    ("name", "content", "why"), [("package-lock.json", "{}", "is a lock file"), ("old.py", "\0", "is binary")]
+)
+def test_a_change_with_nothing_to_judge_says_so_in_every_view(
+    committed, evaluate, project, name, content, why
+):
+    earlier = evaluate().json["run"]
+    (project / name).write_text(content)
+
+    outcome = evaluate("--diff", "HEAD", paths=[], json=False)
+
+    shown = views(outcome)
+    assert lacking(shown, f"{name} {why}", among=shown) == []
+    assert having(shown, "was shown 0% of", shown) == (list(shown) if name == "old.py" else [])
+    others = {
+        "plan": evaluate("--diff", "HEAD", "--dry-run", paths=[], json=False).stdout,
+        "list": run("audit").stdout,
+        "against": run("audit", "latest", "--against", earlier).stdout,
+        "each": evaluate("--diff", "HEAD", "--each", paths=["src", name], json=False).stdout,
+    }
+    everywhere = {view: text.lower() for view, text in (shown | others).items()}
+    assert lacking(everywhere, "nothing to judge", among=everywhere) == []
+    for untrue in ("judges agree", "judge 1", "already judged", "no defect"):
+        assert having(everywhere, untrue, everywhere) == []
+    assert run("audit", "latest", "--verify").code == run("audit", "--stats").code == 0
+    assert "Nothing is contested" in run("arbitrate").stdout
+    ruled = run("arbitrate", "--criterion", "security", "--score", 5, "--reason", "So.")
+    assert (ruled.code, "nothing to judge" in ruled.stderr) == (2, True)
+
+
+def test_a_result_with_no_score_is_shown_in_every_view(evaluate):
     record = Result.model_validate(evaluate().json)
     unscored = {"score": None, "vote": None, "scores": [None] * 3, "first_scores": [None] * 3}
-    criteria = [each.model_copy(update=unscored) for each in record.criteria if has_criteria]
-    empty = dict.fromkeys(("score", "vote", "lowest", "highest")) | {"recommendation": "Nothing to judge."}
+    criteria = [each.model_copy(update=unscored) for each in record.criteria]
+    empty = dict.fromkeys(("score", "vote", "lowest", "highest")) | {"recommendation": "Nobody scored."}
 
     shown = views_of(record.model_copy(update=empty | {"criteria": criteria}))
 
-    assert lacking(shown, "Nothing to judge.", among=[*SUMMARIES, "audit"]) == []
-    assert having(shown, "None", shown) == having(shown, "No defect") == []
-    assert having(shown, "Criterion") == (list(SUMMARIES) if has_criteria else [])
+    assert lacking(shown, "Nobody scored.", among=[*SUMMARIES, "audit"]) == []
+    assert having(shown, "None", shown) == having(shown, "No defect") == lacking(shown, "Criterion") == []
 
 
 def test_a_low_score_is_explained_by_weaknesses_unless_a_confirmed_defect_blocks(evaluate, provider):
@@ -337,7 +462,7 @@ def test_a_low_score_is_explained_by_weaknesses_unless_a_confirmed_defect_blocks
     assert lacking(views(evaluate(json=False)), "1 defect to fix", "It compares loosely.") == []
 
 
-def test_at_80_columns_a_standing_is_not_broken(evaluate, provider):
+def test_at_80_columns_neither_a_standing_nor_a_cap_is_broken(evaluate, provider):
     provider.script = examining(CLAIMS, mixed)
     record = Result.model_validate(evaluate().json).model_copy(update={"follows": "earlier"})
     defects = [each.model_copy(update={"path": f"packages/server/{PATH}"}) for each in record.defects]
@@ -345,6 +470,8 @@ def test_at_80_columns_a_standing_is_not_broken(evaluate, provider):
     text = printed(show_result, record.model_copy(update={"defects": defects}), Path(), width=80)
 
     assert "\n  contested: 1 for, 1 against, 1 unsure; new\n" in text
+    assert re.search(rf"^security: capped by {PATH}:5$", text, re.M)
+    assert re.search(rf"^security .* 2 +capped by {PATH}:5", printed(show_result, record, Path()), re.M)
 
 
 def test_a_comparison_names_the_deciding_defect_and_the_skipped_files(project, provider):
@@ -362,10 +489,12 @@ def test_a_comparison_names_the_deciding_defect_and_the_skipped_files(project, p
     (project / "req.md").write_text(REQUIREMENTS)
     for mark in "ab":
         write_entry(project / mark, mark)
-    (project / "a/old.py").write_bytes(b"\0\0")
+    add_unreadable_files(project / "a")
 
-    shown = views(run("compare", "req.md", "a", "b", *panel_flags(provider)))
+    shown = views(run("compare", "req.md", "a", "b", "--context-tokens", 8000, *panel_flags(provider)))
 
     assert lacking(shown, "It leaks", "confirmed by 3 of 3 judges", among=shown) == []
-    assert lacking(shown, "old.py is binary", among=shown) == []
+    assert lacking(shown, "was shown 50% of", "old.py is binary", among=shown) == []
+    assert lacking(shown, *GAPS, among=shown.keys() - {"pull request"}) == []
+    assert "50% read" in run("audit").stdout
     assert "It leaks" in run("arbitrate", "--list").stdout

@@ -117,6 +117,8 @@ def _enter(run: Run, rulings: Sequence[Ruling], presenter: Presenter) -> None:
 def ruled_value(target: Run | Ranking, entry: str | None, item: str, text: str) -> dict[str, Any]:
     """The fields of a ruling that say what is decided."""
     run = run_of(target, entry)
+    if not run.snapshot.judged:
+        raise InputError(f"{run.name} had nothing to judge, so it takes no ruling.")
     spec, defects = run.debate().spec, run.result().defects
     if any(item in (defect.id, *(claim.lead for claim in defect.claims)) for defect in defects):
         return _on_a_defect(item, text)

@@ -90,7 +90,9 @@ class Engine:
     def plan(self, requests: Sequence[Request]) -> Plan:
         pending = [r for r in requests if r.subject.snapshot.judged and not self._is_judged(r)]
         unwritten = [r for r in pending if r.fit_to is not None and not self._spec_of(r)]
-        return self._planner.estimate(len(requests), pending, unwritten[0].spec if unwritten else None)
+        plan = self._planner.estimate(len(requests), pending, unwritten[0].spec if unwritten else None)
+        is_empty = not any(request.subject.snapshot.judged for request in requests)
+        return plan.model_copy(update={"nothing_to_judge": is_empty})
 
     def at_once(self, wanted: int) -> int:
         # An embedded model keeps one subject in its cache, and a second would push it out.

@@ -42,6 +42,7 @@ class Plan(Record):
     panel: list[Seat]
     meta_model: str | None
     subjects: int
+    # It includes those with nothing to judge.
     already_judged: int
     input_tokens: int
     cost_if_agreed: float | None
@@ -50,6 +51,8 @@ class Plan(Record):
     # Of all that is still to be judged: its parts, and the share of its lines that they hold.
     parts: int = 1
     coverage: float = 1.0
+    # True if no subject has a line to judge.
+    nothing_to_judge: bool = False
 
 
 @dataclass(frozen=True)

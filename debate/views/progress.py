@@ -102,6 +102,9 @@ class TerminalProgress(QuietPresenter):
 
 
 def show_plan(out: Console, plan: Plan) -> None:
+    if plan.nothing_to_judge:
+        say(out, "There is nothing to judge, so no model is called.")
+        return
     if plan.already_judged == plan.subjects:
         say(out, "Already judged, so no model is called. Pass --fresh to judge again.")
         return
