@@ -108,7 +108,7 @@ class Runner:
             **self.env,
             **{name: self.expanded(value) for name, value in step.get("env", {}).items()},
         }
-        inherited = {name: value for name, value in os.environ.items() if name != "GITHUB_TOKEN"}
+        inherited = {name: os.environ[name] for name in os.environ.keys() - {"GITHUB_TOKEN", "PYTHONPATH"}}
         done = subprocess.run(
             [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
             env=inherited | {name: str(value) for name, value in variables.items()},

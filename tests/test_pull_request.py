@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from debate.account.defects import Reproduction
+from debate.account.result import read_result
 from debate.github import client
 from debate.github.lines import renumbered
 from debate.protocol.errors import InputError
+from debate.protocol.result import Result
+from debate.views.pull_request import Conversation, defect_comment, posted_summary
 from tests.conftest import panel_flags, run
-from tests.github_server import ACTIONS, NUMBER, REPOSITORY, TOKEN, Refusal
+from tests.github_server import ACTIONS, LONGEST_BODY, NUMBER, REPOSITORY, TOKEN, Refusal
 from tests.provider import Fault
 from tests.pushes import OLDER, QUERY, at, claimed
 from tests.scripts import PATH, SOURCE, examining, review
@@ -223,6 +227,18 @@ def test_a_line_with_a_masked_secret_in_a_file_with_crlf_gets_its_comment(github
 
     assert [place[:3] for place in places(github)] == [("src/my keys#1.ts", "RIGHT", 2)]
     assert key not in github.line_comments[0]["body"] + summary(github)
+
+
+def test_a_removed_guard_gets_its_comment_where_it_stood_and_a_deleted_file_on_the_left(github, pushes, job):
+    guard = "requireOwner(id);"
+    guarded = SOURCE.replace("  const rows", f"  {guard}\n  const rows")
+    pushes.to_main({PATH: OLDER + guarded, OTHER: "// Orders.\napp.use(checkLogin);\n"})
+    claims = [claimed(quote=guard), claimed("Nobody logs in", "app.use(checkLogin);", 2, OTHER)]
+    pushes.push({PATH: OLDER + SOURCE, OTHER: None}, claims)
+
+    job()
+
+    assert sorted(places(github)) == [(PATH, "RIGHT", 25, QUERY), (OTHER, "LEFT", 2, "app.use(checkLogin);")]
 
 
 def test_a_run_from_a_subfolder_is_posted_with_the_repositorys_paths(github, pushes, job, monkeypatch):
@@ -496,3 +512,30 @@ def test_long_text_fits_githubs_limit(github, pushes, provider, job):
 
     assert (len(posted["commented"]), len(posted["in_summary"]), len(github.reviews)) == (30, 15, 1)
     assert all(name in summary(github) for name in posted["commented"] + posted["in_summary"])
+
+
+def test_a_summary_that_cannot_fit_is_cut_and_says_so(pushes, judge):
+    pushes.first()
+    result = Result.model_validate(judge().json)
+    wide = "\N{COLLISION SYMBOL}" * 1000
+    many = [result.defects[0].model_copy(update={"id": f"{n:06}", "title": wide}) for n in range(200)]
+    links = dict.fromkeys((defect.id for defect in many), "link")
+
+    text = posted_summary(
+        read_result(result.model_copy(update={"defects": many})), Conversation(links=links), "x" * 20_000
+    )
+
+    assert 20_000 + len(text.encode()) < LONGEST_BODY
+    assert "200 defects to fix" in text
+    assert "left out to fit in one comment" in text
+
+
+@pytest.mark.parametrize(("lines", "shown"), [(1, True), (10_000, False)])
+def test_a_comment_has_the_reproduction_if_it_fits(lines, shown, pushes, judge):
+    pushes.first()
+    [defect] = read_result(Result.model_validate(judge().json)).defects.first
+    proof = Reproduction(path="a.py", program="assert False\n" * lines, command="python a.py", output="No.")
+
+    text = defect_comment(defect.model_copy(update={"reproduction": proof}))
+
+    assert (SCENARIO in text, "python a.py" in text, len(text) < LONGEST_BODY) == (True, shown, True)
