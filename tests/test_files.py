@@ -125,6 +125,14 @@ def test_an_enormous_line_takes_no_other_with_it_and_prevents_a_pass(evaluate, p
     assert "abababab" not in sent(provider)
 
 
+def test_a_change_does_not_answer_for_an_enormous_line_that_it_leaves_alone(evaluate, project):
+    write(project, {PATH: f"{SOURCE}const table = '{'ab' * 200_000}';\n"})
+    commit(project)
+    (project / PATH).write_text((project / PATH).read_text().replace("==", "==="))
+
+    assert evaluate("--diff", "main", "--fail-on", "major", paths=[]).code == 0
+
+
 UNREADABLE = {
     "a.ts": SOURCE + "\0",
     "b.ipynb": '{"cells": [\n<<<<<<< HEAD\n',

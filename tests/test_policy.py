@@ -209,6 +209,14 @@ def test_a_programs_finding_can_be_accepted_where_nobody_examines_it(evaluate, p
     assert (outcome.code, statuses(outcome)) == (0, ["accepted"])
 
 
+def test_an_acceptance_holds_in_a_subject_that_is_read_in_parts(evaluate, project, claiming):
+    write(project, {f"src/{name}.md": "A line of notes.\n" * 300 for name in "abc"} | {FILE: GATE + ACCEPTED})
+
+    outcome = evaluate("--context-tokens", 8000, paths=["src"])
+
+    assert (outcome.code, statuses(outcome), outcome.json["parts"] > 1) == (0, ["accepted"], True)
+
+
 def test_an_acceptance_begins_and_ends_with_its_entry(evaluate, project, claiming):
     codes = []
     for policy in (GATE, GATE + ACCEPTED, GATE):

@@ -86,7 +86,7 @@ def _spec_in(content: bytes, name: str) -> Spec:
 
 def _extended(own: dict[str, Any], name: str) -> dict[str, Any]:
     """The bundled rubric that it extends, with its own keys laid over that."""
-    path = bundled(str(own.pop("extends")))
+    path = bundled(str(own.pop("extends")).lower())
     if not path:
         raise _UnusableError(f": extends: must name a bundled rubric ({', '.join(KINDS)}).")
     if "scale" in own:

@@ -1,6 +1,7 @@
 """Finding the policy that applies. For a change it is the base's, so that no change can excuse itself."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from debate.bus.spec_file import bundled, parse_spec, read_spec
 from debate.engine.configuration import FILE_NAME, parse_file, project_file, project_files, read_file
 from debate.protocol.defect import DefectSeverity, EarlierDefect
 from debate.protocol.errors import InputError
-from debate.protocol.policy import Policy
+from debate.protocol.policy import Policy, lines_of
 from debate.protocol.snapshot import Snapshot
 from debate.protocol.spec import Spec
 from debate.protocol.text import one_line, printable
@@ -61,17 +62,21 @@ class ProjectPolicy:
         )
 
     def accepted_in(self, snapshot: Snapshot, warn: Callable[[str], None]) -> list[EarlierDefect]:
-        documents = {each.renamed_from: each for each in snapshot.documents} | snapshot.by_path
-        found, now = {}, datetime.now().astimezone()
+        by_name = defaultdict(list)
         for each in self.says.accepted:
-            document = documents.get(name_from(Path.cwd(), self.path.parent / each.path.replace("\\", "/")))
-            if document and (defect := each.in_document(document, now)):
-                found[defect.id] = defect
-            elif document:
-                warn(
-                    f"{FILE_NAME} accepts '{one_line(each.title, 60)}' at a line that {document.path} does "
-                    "not have, so that does not apply; if the defect is fixed, remove the entry."
-                )
+            by_name[name_from(Path.cwd(), self.path.parent / each.path.replace("\\", "/"))].append(each)
+        found, now = {}, datetime.now().astimezone()
+        for document in snapshot.documents:
+            own = [*by_name[document.renamed_from], *by_name[document.path]]
+            for each, line in zip(own, lines_of(own, document), strict=True) if own else ():
+                if line:
+                    defect = each.at(document, line, now)
+                    found[defect.id] = defect
+                else:
+                    warn(
+                        f"{FILE_NAME} accepts '{one_line(each.title, 60)}' at a line that {document.path} "
+                        "does not have, so that does not apply; if the defect is fixed, remove the entry."
+                    )
         return list(found.values())
 
     def point_out_edits(self, warn: Callable[[str], None]) -> None:

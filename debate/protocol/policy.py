@@ -1,6 +1,7 @@
 """What a team has agreed about how its work is judged."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Annotated, Self
 
@@ -35,11 +36,8 @@ class Acceptance(Authored):
     reason: Text
     by: Text = "the team"
 
-    def in_document(self, document: Document, now: datetime) -> EarlierDefect | None:
+    def at(self, document: Document, line: int, now: datetime) -> EarlierDefect:
         """As a defect that was ruled on, so that the claims which repeat it are merged with it."""
-        line = self._line_among(document.lines, set(document.changed))
-        if line is None:
-            return None
         code = code_at(document.lines, line)
         return EarlierDefect(
             **self.model_dump(include={"title", "severity", "scenario", "rule"}),
@@ -52,12 +50,6 @@ class Acceptance(Authored):
             line_stands=True,
             ruling=Decision(status="accepted", by=self.by, at=now, reason=self.reason, run=IN_POLICY),
         )
-
-    def _line_among(self, lines: list[str], changed: set[int]) -> int | None:
-        """Of equal lines an unchanged one comes first, or a new copy could take the excuse of the old."""
-        wanted = _compared(self.code)
-        equal = (n for n in range(1, len(lines) + 1) if _compared(code_at(lines, n)) == wanted)
-        return min(equal, key=lambda number: (number in changed, abs(number - self.line)), default=None)
 
 
 class Policy(Authored):
@@ -75,6 +67,16 @@ class Policy(Authored):
         if self.spec and self.rubric:
             raise ValueError("spec is used as it is and rubric is fitted to the task; keep only one")
         return self
+
+
+def lines_of(accepted: Iterable[Acceptance], document: Document) -> Iterator[int | None]:
+    """Where each lies. Of equal lines an unchanged one comes first, or a new copy could take its excuse."""
+    by_code, changed = defaultdict(list), set(document.changed)
+    for number in range(1, len(document.lines) + 1):
+        by_code[_compared(code_at(document.lines, number))].append(number)
+    for each in accepted:
+        equal = by_code[_compared(each.code)]
+        yield min(equal, key=lambda number: (number in changed, abs(number - each.line)), default=None)
 
 
 def terms_of(accepted: Iterable[EarlierDefect]) -> set[tuple[str, str]]:
