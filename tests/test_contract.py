@@ -224,7 +224,7 @@ def subject(project, provider):
     (project / "src/api/logo.png").write_bytes(bytes(100))
     (project / "src/api/broken.py").write_text("def (((\n")
     (project / "src/api/test_users.py").write_text("def test_one():\n    assert 1\n")
-    (project / "src/api/notes.txt").write_text("A line of notes about the users.\n" * 1000)
+    (project / "src/api/notes.txt").write_text("Notes.\n" + "Wider than a judge can read. " * 1000)
     return ["src/api", "--spec", "spec.yaml", "--context-tokens", 8000, *panel_flags(provider)]
 
 
