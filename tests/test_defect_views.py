@@ -365,8 +365,7 @@ def test_the_coverage_and_what_was_not_read_show_in_every_view(evaluate, project
     shown["against"] = words(run("audit", "latest", "--against", earlier).stdout)
     shown["each"] = words(evaluate("--context-tokens", 8000, "--each", paths=["src"], json=False).stdout)
     # 11 of 13 lines.
-    assert lacking(shown, "was shown 84% of", "old.py is binary", "lock.json is", among=shown) == []
-    assert lacking(shown, *GAPS, among=shown.keys() - {"pull request"}) == []
+    assert lacking(shown, "was shown 84% of", *GAPS, among=shown) == []
     assert lacking(shown, "was shown 84%", "No defect to fix in the lines that were read") == []
     assert [view for view in shown if shown[view].count("old.py") != 1] == []
     assert ["84% read" in row for row in run("audit").stdout.splitlines()[1:]] == [True, False]
@@ -494,7 +493,6 @@ def test_a_comparison_names_the_deciding_defect_and_the_skipped_files(project, p
     shown = views(run("compare", "req.md", "a", "b", "--context-tokens", 8000, *panel_flags(provider)))
 
     assert lacking(shown, "It leaks", "confirmed by 3 of 3 judges", among=shown) == []
-    assert lacking(shown, "was shown 50% of", "old.py is binary", among=shown) == []
-    assert lacking(shown, *GAPS, among=shown.keys() - {"pull request"}) == []
+    assert lacking(shown, "was shown 50% of", *GAPS, among=shown) == []
     assert "50% read" in run("audit").stdout
     assert "It leaks" in run("arbitrate", "--list").stdout

@@ -11,7 +11,7 @@ from debate.account.labels import names_for_labels, relabelled
 from debate.protocol.position import SEATS, Mark
 from debate.protocol.request import Seat
 from debate.protocol.result import CheckResult, CriterionResult, LeadResult, Remark, Result, Status, Verdict
-from debate.protocol.snapshot import Finding, Skipped, Span
+from debate.protocol.snapshot import Finding
 from debate.protocol.spec import Scale
 from debate.protocol.text import count, figure
 
@@ -106,8 +106,6 @@ class ResultAccount:
     notices: list[Finding]
     # The notices that are not among the leads.
     other_notices: list[Finding]
-    unread: list[Span]
-    skipped: list[Skipped]
     lookups: list[str]
     lookups_not_run: list[str]
 
@@ -124,10 +122,6 @@ class ResultAccount:
     def shortfall(self) -> str:
         """The coverage, if some lines went unread."""
         return str(self.coverage) if self.coverage and self.coverage.partial else ""
-
-    @property
-    def skipped_text(self) -> str:
-        return " ".join(map(str, read_gaps([], self.skipped)))
 
     @property
     def first_weaknesses(self) -> list[Remark]:
@@ -152,10 +146,6 @@ class ResultAccount:
     @property
     def dismissed_by_ruling(self) -> list[LeadAccount]:
         return [lead for lead in self.leads if lead.ruled and lead.state == "dismissed"]
-
-    @property
-    def unread_files(self) -> int:
-        return len({span.path for span in self.unread})
 
 
 def read_result(result: Result, ruling_effects: Sequence[str] = ()) -> ResultAccount:
@@ -236,8 +226,6 @@ def _read_scores(result: Result, rulings: list[RulingAccount]) -> ResultAccount:
         findings=_standing_findings(result),
         notices=result.notices,
         other_notices=[notice for notice in result.notices if _identity(notice) not in leads],
-        unread=result.unread,
-        skipped=result.skipped,
         lookups=list(dict.fromkeys(map(str, result.lookups))),
         lookups_not_run=list(
             dict.fromkeys(str(lookup) for lookup in result.lookups if lookup.outcome.startswith("not run"))

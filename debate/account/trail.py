@@ -140,7 +140,7 @@ def audit_document(trail: Trail) -> Audit:
         lookups=[lookup for run in trail.runs for lookup in run.record.lookups],
         defects=[defect for run in trail.runs for defect in run.defects],
         coverage={run.label: run.result.coverage.share for run in trail.runs if run.result.coverage},
-        skipped={run.label: run.result.skipped for run in trail.runs if run.result.skipped},
+        skipped={run.label: run.record.skipped for run in trail.runs if run.record.skipped},
         dropped_claims=[
             DroppedClaim(**dict(claim), entry=run.label, run=run.record.run)
             for run in trail.runs
