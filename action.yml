@@ -6,8 +6,8 @@ inputs:
     description: The judges' model, as for --model. By default it is chosen by the keys in the step's env.
     default: ""
   fail-on:
-    description: The least severity that fails the job. One of critical, major, minor and nit.
-    default: major
+    description: The least severity that fails the job, as for --fail-on. By default the policy's, or else major.
+    default: ""
   needs-a-person:
     description: What the job does when a person must decide, which is either fail or pass.
     default: fail
@@ -92,12 +92,16 @@ runs:
           flags+=(--task "$home/task.md")
         fi
 
+        # A flag overrides the policy, so the default must not. `evaluate` reports a policy that cannot be read.
+        policy='import sys; from debate.engine.policy import load_policy; print(load_policy(sys.argv[1], False).says.fail_on or "")'
+        [ -n "$FAIL_ON" ] || FAIL_ON=$("$home/venv/bin/python" -I -c "$policy" "origin/$GITHUB_BASE_REF" 2> /dev/null) || true
+
         # The log quotes judged code and judges, so the runner must take no commands from it.
         pause=$("$home/venv/bin/python" -I -c 'import secrets; print(secrets.token_hex())')
         echo "::stop-commands::$pause"
         code=0
-        "$home/venv/bin/debate-judge" evaluate --diff "origin/$GITHUB_BASE_REF" --fail-on "$FAIL_ON" --no-wait \
-          --specs-dir "$home/specs" --sarif "$home/judge.sarif" --markdown "$home/summary.md" --json \
+        "$home/venv/bin/debate-judge" evaluate --diff "origin/$GITHUB_BASE_REF" --fail-on "${FAIL_ON:-major}" \
+          --no-wait --specs-dir "$home/specs" --sarif "$home/judge.sarif" --markdown "$home/summary.md" --json \
           "${flags[@]}" 2>&1 > "$home/result.json" || code=$?
         [ ! -f "$home/summary.md" ] || tee -a "$GITHUB_STEP_SUMMARY" < "$home/summary.md"
         echo "::$pause::"

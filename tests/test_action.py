@@ -2,10 +2,11 @@
 
 import os
 import re
-import shlex
 import shutil
+import site
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -87,13 +88,13 @@ class Runner:
         return 0
 
     def _link_this_environment(self):
-        folder, python = self.temp / "debate-judge/venv/bin", shlex.quote(sys.executable)
-        folder.mkdir(parents=True)
-        for name, command in {"python": python, "debate-judge": f"{python} -P -m debate"}.items():
-            (folder / name).write_text(
-                f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(CHECKOUT))} exec {command} "$@"\n'
-            )
-            (folder / name).chmod(0o755)
+        folder = self.temp / "debate-judge/venv"
+        venv.create(folder, symlinks=True)
+        [packages] = folder.glob("lib/*/site-packages")
+        sites = "; ".join(f"site.addsitedir({path!r})" for path in site.getsitepackages())
+        (packages / "here.pth").write_text(f"{CHECKOUT}\nimport site; {sites}\n")
+        (folder / "bin/debate-judge").write_text('#!/bin/sh\nexec "${0%/*}/python" -I -m debate "$@"\n')
+        (folder / "bin/debate-judge").chmod(0o755)
 
     def _shell(self, step):
         output = self.temp / f"output-{step['id']}"
@@ -155,6 +156,14 @@ def test_a_read_only_token_leaves_the_summary_and_the_gate(fail_on, code, runner
     assert claimed()["title"] in runner.summary
     assert "`pull-requests: write`" in runner.log
     assert re.match("::warning.*could not be posted", runner.commands[0])
+
+
+@pytest.mark.parametrize(("policy", "code"), [('fail_on = "minor"', 1), ("", 0), ("fail_on = ", 2)])
+def test_the_gate_is_the_bases_policy_or_else_major(policy, code, runner, pushes):
+    pushes.to_main({"debate-judge.toml": f"{policy}\n"})
+    pushes.unrelated(claims=[claimed(line=26)], reviewing=lambda _, label: review(label, severity="minor"))
+
+    assert runner.job() == code, runner.log
 
 
 def test_needing_a_person_is_not_green(runner, github, pushes):
