@@ -29,6 +29,7 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks.service
+	$(BIN)/python -m benchmarks.change
 
 # Needs uv, which can pin for every platform at once.
 lock:

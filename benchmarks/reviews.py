@@ -11,6 +11,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.change_lines import changed_lines, shown_lines
 from benchmarks.review_changes import ORDINARY, PULLS, check_out, faulty_change, git, ordinary_changes
 from debate.cli import edge
 from debate.protocol.defect import at_least
@@ -110,18 +111,22 @@ def judge(code, work, changes, ordinary, specs_dir, flags):
 @ordinary_option
 @flags_argument
 def sizes(code, work, changes, ordinary, flags):
-    """Compare the bytes of seat 1's first briefs with git's diff. Coverage is that of `judge`'s result."""
-    print(f"{'':12} {'parts':>5} {'briefs':>10} {'diff':>10} {'ratio':>6} {'coverage':>9}")
-    all_briefs, all_diffs = [], 0
+    """Compare seat 1's first briefs, over all parts, with git's diff: in bytes, and line by line."""
+    print(f"{'':12} {'parts':>5} {'briefs':>10} {'diff':>10} {'ratio':>6} {'lines':>7} {'unshown':>7}")
+    all_briefs, all_diffs, all_lines, all_unshown = [], 0, Counter(), Counter()
     for change, folder in _checkouts(code, work, changes, ordinary):
         briefs = _first_briefs(folder, flags)
         diff = len(git(folder, "diff", "HEAD^", "HEAD").encode(errors="surrogateescape"))
-        judged = (work / "results" / f"{change.name}.json").exists()
-        coverage = f"{_result(work, change.name).coverage:.3f}" if judged else "not judged"
-        print(_size_row(change.name, briefs, diff), f"{coverage:>9}")
+        lines = changed_lines(folder, "HEAD^", "HEAD")
+        unshown = lines - shown_lines(briefs)
+        print(_size_row(change.name, briefs, diff, lines, unshown))
+        for path, number in Counter(path for path, _ in unshown.elements()).items():
+            print(f"  {number} not shown in {path}")
         all_briefs += briefs
         all_diffs += diff
-    print(_size_row("all", all_briefs, all_diffs))
+        all_lines += lines
+        all_unshown += unshown
+    print(_size_row("all", all_briefs, all_diffs, all_lines, all_unshown))
 
 
 @main.command()
@@ -299,18 +304,35 @@ def _evaluate(folder, specs_dir, *flags):
 
 
 def _first_briefs(folder, flags):
-    """Their sizes. The runs begin in an empty folder, so all that wait there belong to this change."""
+    """One for each part. A part's brief comes when the one before is answered, so each gets a bare reply."""
     with tempfile.TemporaryDirectory() as specs_dir:
         done = _evaluate(folder, specs_dir, "--model", "external", "--no-wait", "--spec", "code", *flags)
-        seat = ("--seat", "1", "--specs-dir", specs_dir)
-        turns = json.loads(_output(folder, "seat", "list", "--json", *seat))
-        if not turns:
+        seat, reply, briefs = ("--seat", "1", "--specs-dir", specs_dir), Path(specs_dir, "reply.json"), []
+        while json.loads(_output(folder, "seat", "list", "--json", *seat)):
+            turn = json.loads(_output(folder, "seat", "brief", "--json", *seat))
+            briefs.append(turn["brief"])
+            if "\nThis is part " not in turn["brief"]:
+                break
+            scores = [
+                {"criterion": item, "evidence": [], "reason": "None.", "score": 3} for item in _criteria(turn)
+            ]
+            reply.write_text(json.dumps({"assessments": scores}), encoding="utf-8")
+            # A reply that cites nothing is asked for once more.
+            if _command(folder, "seat", "answer", turn["run"], reply, *seat).returncode:
+                _output(folder, "seat", "answer", turn["run"], reply, *seat)
+        if not briefs:
             raise click.ClickException(f"{folder.name} opened no turn for seat 1: {_last_line(done.stderr)}")
-        return [len(_output(folder, "seat", "brief", turn["run"], *seat).encode()) for turn in turns]
+        return briefs
 
 
-def _size_row(name, briefs, diff):
-    return f"{name:12} {len(briefs):5} {sum(briefs):10,} {diff:10,} {sum(briefs) / diff:6.2f}"
+def _criteria(turn):
+    return turn["schema"]["properties"]["assessments"]["items"]["properties"]["criterion"]["enum"]
+
+
+def _size_row(name, briefs, diff, lines, unshown):
+    size = sum(len(brief.encode()) for brief in briefs)
+    counts = f"{lines.total():7,} {unshown.total():7,}"
+    return f"{name:12} {len(briefs):5} {size:10,} {diff:10,} {size / diff:6.2f} {counts}"
 
 
 def _counts(counts):

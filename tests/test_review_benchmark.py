@@ -80,11 +80,13 @@ def test_waiting_turns_and_their_sizes_are_shown(code, tmp_path):
     chosen = (code, tmp_path / "work", "--changes", "2")
 
     waiting = benchmark("judge", *chosen, "--model", "external", "--no-wait", "--spec", "code")
-    _, parts, brief, diff, *_ = benchmark("sizes", *chosen).stdout.splitlines()[1].replace(",", "").split()
+    _, parts, brief, diff, _, lines, unshown = (
+        benchmark("sizes", *chosen).stdout.splitlines()[1].replace(",", "").split()
+    )
 
     assert (waiting.exit_code, waiting.stdout.count("Round 0: debate-judge seat brief")) == (4, 3)
     assert int(brief) > int(diff) == len(git(code, "diff", "HEAD^")) + 1
-    assert parts == "1"
+    assert (parts, int(lines) > 0, unshown) == ("1", True, "0")
 
 
 def test_from_judging_to_the_score(code, provider, tmp_path):

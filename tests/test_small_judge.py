@@ -17,7 +17,7 @@ from debate.protocol.errors import InputError
 from debate.protocol.evidence import Citation, check
 from debate.protocol.position import SEATS, Assessment, Position, Turn
 from debate.protocol.request import STANCES, Commission, Seat, StoredRequest
-from debate.protocol.snapshot import Document, Finding, Snapshot, Span
+from debate.protocol.snapshot import Document, Finding, Removal, Snapshot, Span
 from debate.protocol.spec import Spec
 
 CONTEXT = 2048
@@ -119,6 +119,17 @@ def test_the_score_is_the_chance_of_yes_on_the_scale_of_the_spec():
     spec = Spec(name="wide", scale="0-10", criteria=SPEC.criteria)
     reply, _ = assess(case(subject(), spec=spec), Scripted(lambda _: 0.12345), CONTEXT)
     assert reply.assessments[0].score == 1.23
+
+
+def test_of_a_change_it_reads_the_passages_and_the_removed_lines():
+    removal, passage = Removal(before=2, lines=["    check(name)"]), Span(path="a.py", first=1, last=4)
+    changed = Document(path="a.py", text=CODE + "far_away()\n", removed=[removal], passages=[passage])
+    guidelines, model = Document(path="AGENTS.md", text="Be brief.\n", role="context"), Scripted()
+
+    _, unread = assess(case(Snapshot(documents=[changed, guidelines], is_diff=True)), model, CONTEXT)
+
+    assert "(removed)     check(name)\n    name = name.strip()" in model.prompts[0]
+    assert ("far_away" in model.prompts[0], unread) == (False, [])
 
 
 def test_a_changed_line_is_preferred_to_a_better_match():

@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from debate.protocol.call import Usage
 from debate.protocol.debate import Move, Stand
 from debate.protocol.defect import Claim, Defect
 from debate.protocol.lookup import Lookup
 from debate.protocol.position import SEATS, Mark, Objection, Ruling, Value
-from debate.protocol.record import Record, Stored
+from debate.protocol.record import Record, Stored, is_empty
 from debate.protocol.request import Seat, any_embedded
 from debate.protocol.snapshot import Finding, Skipped, Span
 from debate.protocol.spec import Importance, Scale
@@ -126,6 +128,8 @@ class Result(Stored):
     coverage: float = 1.0
     # How many parts it was read in. 0 for a change with nothing to judge.
     parts: int = 1
+    # The files that a change deletes. They can be cited, by their old lines.
+    deleted: list[str] = Field(default=[], exclude_if=is_empty)
     rounds: int
     scale: Scale
     recommendation: str

@@ -23,7 +23,8 @@ COMMITS_BYTES = 3000
 GUIDELINES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md")
 MOST_GUIDELINES = 4
 GUIDELINES_BYTES = 4000
-BEFORE = " (before the change)"
+# Tells the base's guidelines from those that the change alters.
+BEFORE = "(before)/"
 
 
 def with_background(subject: Subject, revisions: Revisions, project: Project | None) -> Subject:
@@ -80,7 +81,7 @@ def _guidelines(
     for text, path in texts.items():
         name = name_from(project.base, path)
         if name in snapshot.by_path or name in snapshot.base:
-            name += BEFORE
+            name = BEFORE + name.replace("../", "")
         document = Document(path=name, text=screen(path.name, text)[0], role="context")
         sizes = [
             size for size in accumulate(len(line.encode()) + 1 for line in document.lines) if size <= room

@@ -5,6 +5,7 @@ here, with hooks, the file monitor and every transport switched off.
 """
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -64,7 +65,9 @@ def git(
         raise GitError("git is not installed; install it and run again.") from error
     except subprocess.TimeoutExpired as error:
         raise GitError(f"git {arguments[0]} took more than {TIMEOUT_SECONDS} s in {folder}.") from error
-    if done.returncode and not (finds and done.returncode == 1):
+    # merge-base also exits with 1 when it cannot read a commit.
+    is_answer = finds and done.returncode == 1 and not re.search(rb"(?m)^(error|fatal):", done.stderr)
+    if done.returncode and not is_answer:
         reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitError(f"git {arguments[0]} failed in {folder}: {reason.removeprefix('fatal: ')}")
     return done.stdout

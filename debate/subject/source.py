@@ -103,6 +103,9 @@ def text_of(name: str, content: bytes) -> str:
 def decode(content: bytes) -> str:
     from bs4 import UnicodeDammit
 
+    if not content:
+        # The library would log a warning.
+        return _not_empty("")
     # A byte order mark comes first, and then these in turn, so that nothing is guessed.
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:

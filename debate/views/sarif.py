@@ -15,6 +15,7 @@ from debate.protocol.record import digest
 from debate.protocol.result import Remark, Result
 from debate.protocol.snapshot import SECURITY_CATEGORIES, Finding
 from debate.protocol.text import one_line
+from debate.subject.background import BEFORE
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # Gravest first.
@@ -53,6 +54,13 @@ def sarif(records: Sequence[Result]) -> dict[str, Any]:
         for record, result in zip(records, results, strict=True)
         for alert in _alerts(result, record.weaknesses)
     )
+    deleted = {path for record in records for path in record.deleted}
+    placed = [alert for alert in alerts if alert.path not in deleted]
+    unplaced = [
+        f"{alert.path}:{alert.line}, which the change deletes: {alert.message}"
+        for alert in alerts
+        if alert.path in deleted and alert.defect
+    ]
     finished = all(result.status != "incomplete" for result in results)
     dismissals = [
         f"{lead.outcome}: {lead.path}:{lead.line} {lead.message}"
@@ -77,7 +85,7 @@ def sarif(records: Sequence[Result]) -> dict[str, Any]:
         if limit
     ]
     problems = [problem for result in results for problem in result.problems]
-    return _log(alerts, finished, problems, dismissals + limits)
+    return _log(placed, finished, problems, unplaced + dismissals + limits)
 
 
 def findings_sarif(findings: Iterable[Finding]) -> dict[str, Any]:
@@ -165,7 +173,7 @@ def _log(
     alerts: Iterable[Alert], finished: bool, problems: Sequence[str] = (), notes: Sequence[str] = ()
 ) -> dict[str, Any]:
     gravity = list(LEVELS.values()).index
-    on_disk = [each for each in alerts if each.path != REMOVED_LINES and not each.path.startswith(EXHIBITS)]
+    on_disk = [each for each in alerts if not each.path.startswith((REMOVED_LINES, EXHIBITS, BEFORE))]
     kept = sorted(on_disk, key=lambda alert: gravity(alert.level))[:MOST_ALERTS]
     if len(kept) < len(on_disk):
         problems = [*problems, f"Only the gravest {MOST_ALERTS:,} of {len(on_disk):,} alerts are listed."]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from debate.protocol.evidence import is_slight
-from debate.protocol.snapshot import Document, Finding, Snapshot, Span
+from debate.protocol.snapshot import Document, Finding, Removal, Snapshot, Span
 from debate.protocol.spec import Criterion
 from debate.subject.reading import choose, terms, words
 
@@ -36,6 +36,8 @@ class Line:
     changed: bool
     # The gravest first.
     findings: tuple[Finding, ...]
+    # What a change takes out at this place.
+    removed: tuple[str, ...] = ()
 
     @property
     def quote(self) -> str:
@@ -56,12 +58,14 @@ def legible_lines(snapshot: Snapshot) -> dict[str, list[Line]]:
     for document in snapshot.documents:
         path, changed = document.path, set(document.changed)
         legible[path] = []
-        for number, raw in enumerate(document.lines, 1):
+        for number, raw in _to_read(document):
             text, findings = unicodedata.normalize("NFC", raw).rstrip(), tuple(found.get((path, number), ()))
-            if text and all(finding.category != "injection" for finding in findings):
-                clipped = len(text) > LONGEST_LINE
+            gone = [old.rstrip() for each in document.removals_at.get(number, ()) for old in each.lines]
+            if (text or gone) and all(finding.category != "injection" for finding in findings):
+                clipped = max(map(len, (text, *gone))) > LONGEST_LINE
+                removed = tuple(old[:LONGEST_LINE] for old in gone if old)
                 legible[path].append(
-                    Line(path, number, text[:LONGEST_LINE], clipped, number in changed, findings)
+                    Line(path, number, text[:LONGEST_LINE], clipped, number in changed, findings, removed)
                 )
     return legible
 
@@ -73,8 +77,11 @@ def excerpt(lines: dict[str, list[Line]], criteria: Sequence[Criterion], tokens:
         documents=[
             Document(
                 path=path,
-                text="\n".join(line.text for line in own),
+                text="".join(f"{line.text}\n" for line in own),
                 changed=[at for at, line in enumerate(own, 1) if line.changed],
+                removed=[
+                    Removal(before=at, lines=list(x.removed)) for at, x in enumerate(own, 1) if x.removed
+                ],
             )
             for path, own in lines.items()
             if own
@@ -94,13 +101,20 @@ def unread(snapshot: Snapshot, read: Iterable[Line]) -> list[Span]:
     """All text that the model did not see in full."""
     whole = {(line.path, line.number) for line in read if not line.clipped}
     spans = []
-    for document in snapshot.documents:
-        written = [(document.path, at) for at, text in enumerate(document.lines, 1) if text.strip()]
+    for document in snapshot.judged if snapshot.is_diff else snapshot.documents:
+        lines = _to_read(document)
+        written = [(document.path, at) for at, text in lines if text.strip() or at in document.removals_at]
         for seen, places in groupby(written, key=whole.__contains__):
             if not seen:
                 numbers = [number for _, number in places]
                 spans.append(Span(path=document.path, first=numbers[0], last=numbers[-1]))
     return spans
+
+
+def _to_read(document: Document) -> list[tuple[int, str]]:
+    return [
+        (at, document.lines[at - 1]) for span in document.to_read for at in range(span.first, span.last + 1)
+    ]
 
 
 def flagged(lines: Sequence[Line], criterion: Criterion) -> list[tuple[Line, Finding]]:

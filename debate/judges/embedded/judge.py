@@ -40,7 +40,8 @@ def _assess(brief: Brief, ask: Ask, tokens: int) -> tuple[Reply, list[Span]]:
     # Chosen for all criteria, not just the open ones, so that every seat and round shares one cached prefix.
     shown = excerpt({d.path: lines[d.path] for d in brief.snapshot.judged}, brief.spec.criteria, tokens)
     task = clip((brief.request.task or brief.spec.task).strip(), tokens * 2 // 3)
-    interview = Interview(ask, render("small_subject.md", task=task, lines=shown))
+    deleted = {document.path for document in brief.snapshot.judged if document.deleted}
+    interview = Interview(ask, render("small_subject.md", task=task, lines=shown, deleted=deleted))
 
     judged = [line for document in brief.snapshot.judged for line in lines[document.path]]
     assessments, read = [], list(shown)

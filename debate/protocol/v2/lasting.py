@@ -30,9 +30,11 @@ def carried(
     """
     changed_before = {defect.id for defect in inherited if not defect.line_stands}
     kept = [defect for defect in result.defects if defect.status != "refuted" or defect.ruling]
-    defects = []
+    defects, renamed = [], _renamed(before, now)
+    # A deleted file keeps its old text, which does not show that the code stands.
+    present = {path: d for path, d in now.items() if d.deleted == (path in before and before[path].deleted)}
     for defect in kept:
-        path, line, line_stands = _locate(defect, before, now)
+        path, line, line_stands = _locate(defect, before, present, renamed.get(defect.path, defect.path))
         # The program finds it again if it is still there, and no judge or person has upheld it.
         only_found = defect.status == "contested" and all(claim.rule for claim in defect.claims)
         if not line_stands and (only_found or defect.status == "refuted"):
@@ -42,7 +44,7 @@ def carried(
         # Each run asks the policy anew, which may no longer accept it.
         by_policy = defect.ruling and defect.ruling.in_policy
         cited = (
-            piece.model_copy(update={"path": path}) if piece.path == defect.path else piece
+            piece.model_copy(update={"path": (renamed | {defect.path: path}).get(piece.path, piece.path)})
             for piece in defect.evidence
         )
         defects.append(
@@ -57,18 +59,26 @@ def carried(
                 ruling=defect.ruling if line_stands and not by_policy else None,
             )
         )
+    as_named_now = {renamed.get(path, path): document for path, document in before.items()}
     return Earlier(
-        run=result.run, defects=defects, edited=merged(_edited(before, citable)) if defects else []
+        run=result.run, defects=defects, edited=merged(_edited(as_named_now, now)) if defects else []
     )
 
 
+def _renamed(before: Mapping[str, Document], now: Mapping[str, Document]) -> dict[str, str]:
+    """Each file's name now, where it differs. Two runs on a change both know a file's name on the base."""
+    by_origin = {d.renamed_from or path: path for path, d in now.items() if not d.deleted}
+    names = {path: by_origin.get(d.renamed_from or path, path) for path, d in before.items()}
+    return {old: new for old, new in names.items() if old != new}
+
+
 def _locate(
-    defect: Defect, before: Mapping[str, Document], now: Mapping[str, Document]
+    defect: Defect, before: Mapping[str, Document], now: Mapping[str, Document], name: str
 ) -> tuple[str, int, bool]:
-    """Its path and line now, and whether that line is as it was."""
+    """Its path and line now, and whether that line is as it was. `name` is what its file is now called."""
     code, old = squeeze(defect.code), _squeezed(before.get(defect.path))
-    # A file that is gone may have been renamed.
-    paths = [defect.path] if defect.path in now else [path for path in now if path not in before]
+    # A file that is gone may have been renamed without git's knowing.
+    paths = [name] if name in now else [path for path in now if path not in before]
     around = _around(old, defect.line)
     for path in paths:
         new = _squeezed(now[path])
@@ -77,12 +87,12 @@ def _locate(
             continue
         line = max(likeness, key=lambda number: (likeness[number], -abs(number - defect.line)))
         # In another file, one equal line is too little to show a rename.
-        if path != defect.path and 2 * likeness[line] <= len(around):
+        if path != name and 2 * likeness[line] <= len(around):
             continue
         # If one of several equal lines has gone, it may have been this one.
         if len(likeness) >= old.count(code) or likeness[line] == len(around):
             return path, line, True
-    return defect.path, _nearest(old, _squeezed(now.get(defect.path)), defect.line), False
+    return name, _nearest(old, _squeezed(now.get(name)), defect.line), False
 
 
 def _nearest(old: Sequence[str], new: Sequence[str], line: int) -> int:
@@ -103,6 +113,9 @@ def _squeezed(document: Document | None) -> list[str]:
 def _edited(before: Mapping[str, Document], now: Mapping[str, Document]) -> Iterator[Span]:
     for path, document in now.items():
         if path not in before:
+            if document.role == "subject":
+                yield document.whole
+        elif before[path].deleted != document.deleted:
             yield document.whole
         elif before[path].text != document.text:
             new = _new_lines(_squeezed(before[path]), _squeezed(document))

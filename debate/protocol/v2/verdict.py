@@ -35,6 +35,7 @@ def conclude(
                 "dropped_claims": [c for position in opening for c in position.claims if not c.path],
                 "at_claim_limit": [p.seat for p in opening if _met_the_limit(p.claims)],
                 "parts": len(request.parts) or 1,
+                "deleted": [document.path for document in snapshot.documents if document.deleted],
                 "follows": request.earlier.run if request.earlier else None,
             }
         ),
