@@ -35,6 +35,8 @@ OUTCOMES = {
 }
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_ASSERTION = re.compile(r"AssertionError|^E  +assert |^ *expect\(received\)", re.MULTILINE)
+_GAP = "\n[...]\n"
 
 
 def offered(language: Language, program: str) -> Exhibit:
@@ -179,4 +181,12 @@ def _refused(offer: Exhibit, reason: str) -> StoredExhibit:
 
 
 def _cut(output: str, room: int) -> str:
-    return f"{output[: room // 2]}\n[...]\n{output[-room // 2 :]}" if len(output) > room else output
+    """Its start and its end. A test runner prints the failed assertion between them, so that is kept too."""
+    if len(output) <= room:
+        return output
+    third = room // 3
+    found = _ASSERTION.search(output, third, len(output) - third)
+    start = found.start() if found else third
+    middle = output[start : min(start + third, len(output) - third)]
+    gaps = ["" if start == third else _GAP, "" if start + len(middle) == len(output) - third else _GAP]
+    return output[:third] + middle.join(gaps) + output[len(output) - third :]

@@ -92,7 +92,7 @@ def reach(criterion: CriterionResult, result: Result, pending: bool) -> tuple[fl
 
 def _with_nothing_to_judge(result: Result) -> Result:
     """A change of which every file is left out, or only moved."""
-    outcome: tuple[Verdict, str] = "pass", "Nothing to judge: the change alters no source or document."
+    outcome: tuple[Verdict, str] = "pass", "The change alters no source or document."
     if result.coverage < 1:
         outcome = "needs_human", "None of the changed source could be read. A person should check it."
     told = {"verdict": outcome[0], "recommendation": outcome[1], "status": "consensus", "provisional": False}
