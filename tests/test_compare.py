@@ -263,7 +263,7 @@ def test_bad_usage_is_refused_before_anything_is_spent(
     assert (outcome.code, cause in outcome.stderr, provider.requests) == (2, True, [])
 
 
-def test_what_went_unread_is_listed_and_never_marked_missing(compare, provider, project):
+def test_a_requirement_is_not_marked_missing_from_a_reading_of_one_part(compare, provider, project):
     compare({"a": 4, "b": 2}, "--dry-run")
     for number in range(40):
         (project / f"team-a/part{number}.py").write_text(
@@ -282,7 +282,7 @@ def test_what_went_unread_is_listed_and_never_marked_missing(compare, provider, 
     ).json
 
     large, small = result["repos"]
-    assert (bool(large["unread"]), large["requirements"][1]["status"]) == (True, "unknown")
+    assert (large["coverage"], large["requirements"][1]["status"]) == (1, "unknown")
     assert (small["unread"], small["requirements"][1]["status"]) == ([], "missing")
 
 

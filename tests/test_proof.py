@@ -286,6 +286,19 @@ def test_a_proved_defect_fails_when_pasted_into_the_project(evaluate, provider, 
     assert "wrong sum" in pasted.stdout + pasted.stderr
 
 
+def test_a_long_output_keeps_its_failed_assertion(evaluate, provider, project):
+    write(project, CALC)
+    noise = "import atexit, sys\nnoise = lambda: print('noise\\n' * 400, file=sys.stderr)\n"
+    program = f"{noise}noise(); atexit.register(noise)\nfrom calc import add\nassert add(2, 3) == 5, 'sum'"
+    provider.script = examining({1: [proof(program, "python")]})
+
+    [defect] = evaluate("--run-code").json["defects"]
+
+    output = defect["exhibit"]["on_subject"]["output"]
+    assert "[...]\nAssertionError: sum" in output
+    assert output.endswith("[exit code 1]")
+
+
 @pytest.mark.parametrize(
     ("before", "on_base", "proved"),
     [
