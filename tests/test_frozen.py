@@ -1,8 +1,8 @@
-"""What the first release stored still opens, verifies and resumes.
+"""What each release stored still opens, verifies and resumes.
 
-Nothing in `frozen/` is ever made again. `projects/` holds whole project folders as that release left them.
+Nothing in `frozen/` is ever made again. `projects/` holds whole project folders as a release left them.
 `projects.json` gives the command for each, its digest, and what that release gave on running it again.
-The scripts here are the ones that it was answered by, so they reply in protocol 1's shape.
+The scripts here are the ones that it was answered by. `examined` and `change` use protocol 2, and the others 1.
 """
 
 import json
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.changes import panel
 from tests.conftest import run
 from tests.provider import Fault
 
@@ -147,7 +148,7 @@ def test_a_stored_project_opens_and_verifies(name, unpack, provider):
     assert provider.requests == []
 
 
-@pytest.mark.parametrize("name", ["debated", "lead", "comparison", "hackathon"])
+@pytest.mark.parametrize("name", ["debated", "lead", "comparison", "hackathon", "examined"])
 def test_the_same_command_reuses_a_finished_run_with_its_rulings(name, unpack, provider):
     frozen = unpack(name)
 
@@ -190,6 +191,14 @@ def test_a_run_that_stopped_in_a_rebuttal_pays_only_for_what_is_left(unpack, pro
     assert_ends_as_released(frozen, outcome)
     assert turns_called(provider) == [(1, 2), (1, 3), (1, 3)]
     assert GUARD["quote"] in provider.calls(seat=2)[0].text
+
+
+def test_a_change_that_stopped_in_cross_examination_pays_only_for_what_is_left(unpack, provider):
+    frozen = unpack("change")
+    provider.script = panel()
+
+    assert_ends_as_released(frozen, resume(frozen))
+    assert turns_called(provider) == [(1, 3)]
 
 
 def test_an_external_seat_is_briefed_and_answered_to_the_end(unpack, provider):
