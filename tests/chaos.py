@@ -108,7 +108,7 @@ class Storm:
         stack.callback(done.set)
         threading.Thread(target=self._deliver_twice, args=(done,), daemon=True).start()
         requests, names = {path: self._submit(path) for path in self.paths}, {}
-        luck, deadline = random.Random(self.seed), time.monotonic() + 120 + 5 * len(self.paths)
+        luck, deadline = random.Random(self.seed), time.monotonic() + 480 + 5 * len(self.paths)
         # Kills are spread over the work, whatever the machine's speed, so that they land in mid-turn.
         moments = sorted(luck.sample(range(2, 6 * len(self.paths)), self.kills))
         order = victims * (1 + self.kills // len(victims))

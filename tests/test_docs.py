@@ -21,7 +21,7 @@ from debate.engine.configuration import parse_file
 from tests.conftest import CHECKOUT, git, run
 from tests.scripts import MODELS, SPEC, reply
 
-PATTERNS = ("README.md", "debate/SKILL.md", "docs/*.md", "examples/*/README.md")
+PATTERNS = ("README.md", "SKILL.md", "docs/*.md", "examples/*/README.md")
 PAGES = sorted(path.relative_to(CHECKOUT).as_posix() for each in PATTERNS for path in CHECKOUT.glob(each))
 # Any other command is only parsed, since it may serve, wait or fill the screen.
 RUNNABLE = re.compile("cd|debate-judge (?:arbitrate|audit|calibrate|compare|evaluate|facts|jury (?!watch))")

@@ -2,7 +2,7 @@
 
 Nothing in `frozen/` is ever made again. `projects/` holds whole project folders as a release left them.
 `projects.json` gives the command for each, its digest, and what that release gave on running it again.
-The scripts here are the ones that it was answered by. `examined` and `change` use protocol 2, and the others 1.
+The scripts here are the ones that it was answered by. `examined` and `change` use protocol 2.
 """
 
 import json

@@ -137,13 +137,17 @@ def test_a_judge_cannot_look_for_ever(evaluate, provider):
 
 
 def test_what_a_judge_reads_of_a_large_subject_is_no_longer_unread(evaluate, provider, project):
-    (project / PATH).write_text(SOURCE + "".join(f"export const value{n} = {n};\n\n" for n in range(900)))
-    provider.script = lambda r: agreeing(r) if has_looked(r) else look("read", PATH, 1700)
+    (project / PATH).write_text(SOURCE + "".join(f"export const value{n} = {n};\n\n" for n in range(9000)))
+    provider.script = lambda r: (
+        look("read", PATH, 17_000) if "This is part 1 " in r.text and not has_looked(r) else agreeing(r)
+    )
 
-    unread = evaluate("--context-tokens", 8000).json["unread"]
+    outcome = evaluate("--context-tokens", 8000, "--max-tokens", 200_000, model="openai/judge")
 
-    assert unread[0]["first"] < 1700 < unread[-1]["last"]
-    assert not any(span["first"] <= 1700 <= span["last"] for span in unread)
+    unread = outcome.json["unread"]
+    assert outcome.code == 0, outcome.stderr
+    assert unread[0]["first"] < 17_000 < unread[-1]["last"]
+    assert not any(span["first"] <= 17_000 <= span["last"] for span in unread)
 
 
 def test_an_external_seat_looks_things_up_too(project, middleware):

@@ -287,7 +287,7 @@ def test_a_proved_defect_fails_when_pasted_into_the_project(evaluate, provider, 
 
 
 def test_a_long_output_keeps_its_failed_assertion(evaluate, provider, project):
-    write(project, CALC)
+    write(project, CALC | {"pyproject.toml": ""})
     noise = "import atexit, sys\nnoise = lambda: print('noise\\n' * 400, file=sys.stderr)\n"
     program = f"{noise}noise(); atexit.register(noise)\nfrom calc import add\nassert add(2, 3) == 5, 'sum'"
     provider.script = examining({1: [proof(program, "python")]})

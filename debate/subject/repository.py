@@ -103,14 +103,14 @@ class Repository:
 
     def file_at(self, revision: str, name: str) -> bytes | None:
         """None if no regular file has that name there."""
-        fetching = f"git show {revision[:12]}:{name}"
         try:
             blob = self.files(revision, [name]).get(name)
         except GitError as error:
-            raise self.lacks_objects(fetching) from error
+            # Its folders are missing too, so the file may not exist.
+            raise self.lacks_objects(f"git diff --shortstat {revision[:12]}") from error
         content = self.blob(blob) if blob else None
         if blob and content is None:
-            raise self.lacks_objects(fetching)
+            raise self.lacks_objects(f"git show {revision[:12]}:{name}")
         return content
 
     def lacks_objects(self, fetching: str) -> GitError:
