@@ -4,6 +4,7 @@ Measured from the command's start until the judges' turns are open, with static 
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -38,18 +39,8 @@ def large_change(folder, unchanged=0):
     git(folder, "init", "--quiet", "--initial-branch", "main")
     write(folder, old | others)
     git(folder, "add", ".")
-    git(
-        folder,
-        "-c",
-        "user.name=A",
-        "-c",
-        "user.email=a@example.invalid",
-        "-c",
-        "gc.auto=0",
-        "commit",
-        "-qm",
-        "Start",
-    )
+    settings = ("-c", "user.name=A", "-c", "user.email=a@example.invalid", "-c", "gc.auto=0")
+    git(folder, *settings, "commit", "-qm", "Start")
     write(folder, new)
 
 
@@ -65,14 +56,21 @@ def measure(unchanged):
         large_change(folder, unchanged)
         size = git(folder, "diff", "--shortstat").strip()
         flags = ("--diff", "main", "--spec", "code", "--model", "external", "--no-wait")
-        command, started = [sys.executable, "-m", "debate", "evaluate", *flags], time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        usage = os.wait4(process.pid, 0)[2]
-        wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-        if not list(folder.glob(".specs/runs/*/request.json")):
-            sys.exit("evaluate made no run")
-    figures = f"{wall:.1f} s wall, {cpu:.1f} s CPU, {usage.ru_maxrss / 1024:.0f} MB"
-    print(f"{size}, beside {unchanged:,} unchanged files: {figures}")
+        runs = sorted(prepare(folder, flags) for _ in range(3))
+    times, megabytes = ", ".join(f"{seconds:.1f}" for seconds, _ in runs), max(size for _, size in runs)
+    print(f"{size}, beside {unchanged:,} unchanged files: {times} s; {megabytes:.0f} MB")
+
+
+def prepare(folder, flags):
+    """Seconds and megabytes."""
+    command, started = [sys.executable, "-m", "debate", "evaluate", *flags], time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    usage = os.wait4(process.pid, 0)[2]
+    seconds = time.perf_counter() - started
+    if not list(folder.glob(".specs/runs/*/request.json")):
+        sys.exit("evaluate made no run")
+    shutil.rmtree(folder / ".specs")
+    return seconds, usage.ru_maxrss / 1024
 
 
 if __name__ == "__main__":

@@ -133,11 +133,16 @@ def _heading_size(span: Span) -> int:
     return len(span.path) + PASSAGE_OVERHEAD
 
 
-def _line_sizes(document: Document, span: Span) -> Iterator[int]:
+def _line_sizes(document: Document, span: Span) -> list[int]:
     """Each with the removed lines that are shown beside it."""
-    for number in range(span.first, span.last + 1):
-        removed = (line for removal in document.removals_at.get(number, ()) for line in removal.lines)
-        yield sum(len(line.encode()) + LINE_OVERHEAD for line in (document.lines[number - 1], *removed))
+    sizes = _sizes(document.lines[span.first - 1 : span.last])
+    for number in filter(document.removals_at.__contains__, range(span.first, span.last + 1)):
+        sizes[number - span.first] += sum(sum(_sizes(each.lines)) for each in document.removals_at[number])
+    return sizes
+
+
+def _sizes(lines: Iterable[str]) -> list[int]:
+    return [len(line.encode()) + LINE_OVERHEAD for line in lines]
 
 
 def _passage(snapshot: Snapshot, span: Span, flagged: dict[tuple[str, int], list[Finding]]) -> Passage:
