@@ -1,6 +1,5 @@
 """The files of one run."""
 
-import json
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -9,26 +8,16 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from debate.bus import files, report
-from debate.bus import files as locks
 from debate.bus.publication import Extent
 from debate.bus.report import Report
+from debate.bus.rulings import append_ruling, read_rulings
 from debate.bus.spec_file import dump_spec, read_spec
 from debate.protocol.call import Call, Usage, total_usage
 from debate.protocol.debate import Debate, replay
 from debate.protocol.defect import Exhibit
 from debate.protocol.errors import InputError
 from debate.protocol.lookup import Lookup
-from debate.protocol.position import (
-    META_SEAT,
-    SEATS,
-    Mark,
-    Position,
-    Ruling,
-    Survey,
-    Turn,
-    chained,
-    seat_name,
-)
+from debate.protocol.position import META_SEAT, SEATS, Mark, Position, Ruling, Survey, Turn, seat_name
 from debate.protocol.record import Stored, digest
 from debate.protocol.request import StoredRequest
 from debate.protocol.result import Result
@@ -121,10 +110,10 @@ class Run:
         return f"debate-judge seat {verb} {self.name} --seat {'meta' if seat == META_SEAT else seat}{where}"
 
     def lock(self, holder: str) -> AbstractContextManager[bool]:
-        return locks.locked(self.folder / "locks" / holder)
+        return files.locked(self.folder / "locks" / holder)
 
     def is_locked(self, holder: str) -> bool:
-        return locks.is_locked(self.folder / "locks" / holder)
+        return files.is_locked(self.folder / "locks" / holder)
 
     @remembered
     def request(self) -> StoredRequest:
@@ -370,27 +359,3 @@ class Run:
 
     def _chain_of_rulings(self) -> tuple[list[Ruling], str]:
         return read_rulings(self.folder / "rulings", self.seal, self._as_of.rulings if self._as_of else None)
-
-
-def read_rulings(folder: Path, seal: str, most: int | None = None) -> tuple[list[Ruling], str]:
-    """Oldest first, and the digest at the end of their chain."""
-    rulings, head = [], seal
-    for number, path in enumerate(sorted(folder.glob("*.json"))[:most], 1):
-        if path != _path(folder, number):
-            raise InputError(f"{_path(folder, number)} is missing; restore it.")
-        rulings.append(files.load(path, Ruling))
-        stored = json.loads(files.read(path))
-        if stored != chained(head, {key: value for key, value in stored.items() if key != "digest"}):
-            raise InputError(f"{path} was edited, moved or taken from another run; restore it.")
-        head = stored["digest"]
-    return rulings, head
-
-
-def append_ruling(folder: Path, seal: str, ruling: Ruling) -> None:
-    earlier, head = read_rulings(folder, seal)
-    stored = chained(head, ruling.model_dump(mode="json"))
-    files.publish(_path(folder, len(earlier) + 1), json.dumps(stored, indent=1) + "\n")
-
-
-def _path(folder: Path, number: int) -> Path:
-    return folder / f"{number:04}.json"

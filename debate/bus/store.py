@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from debate.bus import files
-from debate.bus import files as locks
 from debate.bus.run import Run
 from debate.protocol.errors import InputError
 from debate.protocol.record import Stored
@@ -48,7 +47,7 @@ class Store:
         self.index(lineage, name)
 
     def lock(self, fingerprint: str) -> AbstractContextManager[bool]:
-        return locks.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
+        return files.locked(self._pointer_path(fingerprint).with_suffix(".lock"))
 
     def create(self, stem: str, fingerprint: str, snapshot: Snapshot, asked: Mapping[str, Any]) -> Run:
         """`asked` holds the keys of request.json that the store does not fill in."""

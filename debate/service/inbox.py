@@ -11,7 +11,6 @@ from pathlib import Path
 from pydantic import ConfigDict, Field, ValidationError
 
 from debate.bus import files
-from debate.bus import files as locks
 from debate.protocol.errors import InputError, explain
 from debate.protocol.record import Stored
 
@@ -86,7 +85,7 @@ class Inbox:
     def is_served(self) -> bool:
         # Another user's lock cannot be tried, and is taken to be held.
         with suppress(files.DiskError):
-            return any(map(locks.is_locked, self.folder.glob("services/*")))
+            return any(map(files.is_locked, self.folder.glob("services/*")))
         return True
 
     def put(self, order: Order) -> str:
