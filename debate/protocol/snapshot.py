@@ -10,6 +10,9 @@ from pydantic import Field
 from debate.protocol.record import Record, Stored, is_empty
 from debate.protocol.text import count
 
+# Begins the path of a file as it stood on the base, when the change alters that file.
+BEFORE = "(before)/"
+
 
 class GitFigures(Record):
     """The committed work since the `base` branch, or the whole history if there is no base."""

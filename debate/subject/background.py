@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from debate.protocol.record import digest
-from debate.protocol.snapshot import Document, Snapshot, Span
+from debate.protocol.snapshot import BEFORE, Document, Snapshot, Span
 from debate.subject.callers import with_callers
 from debate.subject.capture import Subject, name_from
 from debate.subject.diff import Revisions
@@ -23,8 +23,6 @@ COMMITS_BYTES = 3000
 GUIDELINES = ("AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md")
 MOST_GUIDELINES = 4
 GUIDELINES_BYTES = 4000
-# Tells the base's guidelines from those that the change alters.
-BEFORE = "(before)/"
 
 
 def with_background(subject: Subject, revisions: Revisions, project: Project | None) -> Subject:

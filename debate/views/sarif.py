@@ -13,9 +13,8 @@ from debate.account.result import ResultAccount, read_result
 from debate.protocol.lookup import EXHIBITS
 from debate.protocol.record import digest
 from debate.protocol.result import Remark, Result
-from debate.protocol.snapshot import SECURITY_CATEGORIES, Finding
+from debate.protocol.snapshot import BEFORE, SECURITY_CATEGORIES, Finding
 from debate.protocol.text import one_line
-from debate.subject.background import BEFORE
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # Gravest first.

@@ -43,9 +43,9 @@ def carried(
         change_is_open = defect.status == "contested" and defect.id in changed_before
         # Each run asks the policy anew, which may no longer accept it.
         by_policy = defect.ruling and defect.ruling.in_policy
+        names = renamed | {defect.path: path}
         cited = (
-            piece.model_copy(update={"path": (renamed | {defect.path: path}).get(piece.path, piece.path)})
-            for piece in defect.evidence
+            piece.model_copy(update={"path": names.get(piece.path, piece.path)}) for piece in defect.evidence
         )
         defects.append(
             EarlierDefect(
