@@ -12,9 +12,9 @@ import time
 from pathlib import Path
 
 from benchmarks.review_changes import git
+from tests.changes import GUARD, write
 
 FILES, LINES = 300, 20_000
-GUARD = '    if not user.is_admin:\n        raise PermissionError("admins only")\n'
 LAST = "zone/last.py"
 
 
@@ -42,12 +42,6 @@ def large_change(folder, unchanged=0):
     settings = ("-c", "user.name=A", "-c", "user.email=a@example.invalid", "-c", "gc.auto=0")
     git(folder, *settings, "commit", "-qm", "Start")
     write(folder, new)
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
 
 
 def measure(unchanged):

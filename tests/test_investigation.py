@@ -139,7 +139,7 @@ def test_a_judge_cannot_look_for_ever(evaluate, provider):
 def test_what_a_judge_reads_of_a_large_subject_is_no_longer_unread(evaluate, provider, project):
     (project / PATH).write_text(SOURCE + "".join(f"export const value{n} = {n};\n\n" for n in range(9000)))
     provider.script = lambda r: (
-        look("read", PATH, 17_000) if "This is part 1 " in r.text and not has_looked(r) else agreeing(r)
+        look("read", PATH, 17_000) if " lines 1-" in r.text and not has_looked(r) else agreeing(r)
     )
 
     outcome = evaluate("--context-tokens", 8000, "--max-tokens", 200_000, model="openai/judge")

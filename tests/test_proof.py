@@ -13,6 +13,7 @@ from debate.sandbox import exhibit as sandbox
 from debate.sandbox.limits import Limits
 from debate.sandbox.reproduction import reproduction_of
 from debate.sandbox.workspace import Workspace
+from tests.changes import write
 from tests.conftest import git, needs_sandbox, run
 from tests.scripts import PATH, claim, examining
 from tests.test_sandbox import needs_node
@@ -34,12 +35,6 @@ CALC = {
 NODE = "const assert = require('node:assert'); const { add, guard } = require('./calc.js');\n"
 NODE_TEST = NODE + "const { test } = require('node:test');\n"
 UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test(self): "
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def trial(folder, language, program, files, installed=PACKAGES, limits=None):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from debate.subject import capture, walk
 from debate.subject.screening import mask, screen
 from debate.subject.source import LARGEST_FILE_BYTES
+from tests.changes import write
 from tests.conftest import git
 from tests.scripts import PATH, SOURCE, cite, reply
 
@@ -33,12 +34,6 @@ SECRETS = {
     "pasted.jsonl": json.dumps({"text": f"Use this:\n{TOKEN}"}),
     "written.jsonl": json.dumps({"text": f'api_key = "{TAIL}"'}),
 }
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 def snapshot(project):
