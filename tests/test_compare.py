@@ -263,12 +263,15 @@ def test_bad_usage_is_refused_before_anything_is_spent(
     assert (outcome.code, cause in outcome.stderr, provider.requests) == (2, True, [])
 
 
-def test_a_requirement_is_not_marked_missing_from_a_reading_of_one_part(compare, provider, project):
+@pytest.mark.parametrize("too_wide", [False, True], ids=["read in parts", "partly unread"])
+def test_what_went_unread_is_listed_and_never_marked_missing(too_wide, compare, provider, project):
     compare({"a": 4, "b": 2}, "--dry-run")
     for number in range(40):
         (project / f"team-a/part{number}.py").write_text(
             "".join(f"V{number}_{n} = {n}\n" for n in range(200))
         )
+    if too_wide:
+        (project / "team-a/table.py").write_text(f"NAME = 'table'\nDATA = [{'1, ' * 20_000}]\n")
     panel = provider.script
     absent = {
         "id": "R2",
@@ -282,7 +285,8 @@ def test_a_requirement_is_not_marked_missing_from_a_reading_of_one_part(compare,
     ).json
 
     large, small = result["repos"]
-    assert (large["coverage"], large["requirements"][1]["status"]) == (1, "unknown")
+    assert (bool(large["unread"]), large["requirements"][1]["status"]) == (too_wide, "unknown")
+    assert (large["coverage"] == 1) != too_wide
     assert (small["unread"], small["requirements"][1]["status"]) == ([], "missing")
 
 
