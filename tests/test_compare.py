@@ -14,7 +14,7 @@ from debate.comparison.requirements import extract_requirements
 from tests.conftest import CHECKOUT, COMMAND, needs_sandbox, panel_flags, run
 from tests.contests import CONTESTED, DIMENSIONS, REQUIREMENTS, write_entry
 from tests.provider import Fault
-from tests.scripts import by_round, review
+from tests.scripts import by_round, reply, review
 
 
 def test_entries_are_ranked_blind_in_llm_judges_format(compare, provider, project):
@@ -278,13 +278,23 @@ def test_what_went_unread_is_listed_and_never_marked_missing(too_wide, compare, 
         "status": "missing",
         "evidence": [{"path": "main.py", "line": 1, "quote": "MARK ="}],
     }
-    provider.script = lambda request: panel(request) if request.seat else {"requirements": [absent]}
+    marked = {"path": "main.py", "line": 1, "quote": 'MARK = "a"'}
 
-    result = run(
+    def script(request):
+        if not request.seat:
+            return {"requirements": [absent]}
+        if 'MARK = "' in request.text:
+            return panel(request)
+        return reply(marked, **dict.fromkeys(request.open_items, 4))
+
+    provider.script = script
+
+    outcome = run(
         "compare", "req.md", "team-a", "team-b", *panel_flags(provider), "--json", "--context-tokens", 20000
-    ).json
+    )
 
-    large, small = result["repos"]
+    assert outcome.code == 0, outcome.stderr
+    large, small = outcome.json["repos"]
     assert (bool(large["unread"]), large["requirements"][1]["status"]) == (too_wide, "unknown")
     assert (large["coverage"] == 1) != too_wide
     assert (small["unread"], small["requirements"][1]["status"]) == ([], "missing")
